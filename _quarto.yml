@@ -1,0 +1,4 @@
+project:
+  type: website
+website:
+  title: hgep

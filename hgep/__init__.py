@@ -1,0 +1,3 @@
+from .errors import ConvergenceWarning, DataError
+
+__all__ = ["ConvergenceWarning", "DataError"]
