@@ -81,7 +81,9 @@ def find_labels(labels: pd.Index, wanted: Iterable[Any]) -> Ints:
     "The position of each wanted label, or -1. As in Python, 1, 1.0 and True are equal."
     if pd.api.types.is_numeric_dtype(labels):  # a measurement may have a million labels
         values = labels.to_numpy()
-        hits = [np.flatnonzero(values == w) if isinstance(w, numbers.Real) else [] for w in wanted]
+        hits: list[Any] = [
+            np.flatnonzero(values == w) if isinstance(w, numbers.Real) else [] for w in wanted
+        ]
         return np.array([hit[0] if len(hit) else -1 for hit in hits], np.int64)
     positions = {label: i for i, label in enumerate(labels)}
     return np.array([positions.get(w, -1) for w in wanted], np.int64)

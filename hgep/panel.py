@@ -8,7 +8,7 @@ __all__ = ['MAX_ROWS', 'MAX_LEVELS', 'Values', 'Panel']
 # %% ../nbs/25_panel.ipynb #59950591
 import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -73,16 +73,18 @@ class Values:
             levels.sort(key=natural_key)
         return levels
 
+    def refuse(self, rows: Bools, row_labels: pd.Index, reason: str) -> NoReturn:
+        "Raise an error that names these rows and their values."
+        found = name_some(self.labels[np.unique(self.codes[rows])])
+        where = name_rows(row_labels[rows])
+        raise DataError(f"Column {self.name!r} has {found} in {where}, but {reason}")
+
     def check(self, row_labels: pd.Index) -> None:
         "Raise if a label is not among the declared levels, or seems to be another one mistyped."
         if self.declared:
             stray = self.measured() & ~self.rows_with(self.declared)
             if stray.any():
-                raise DataError(
-                    f"Column {self.name!r} has {name_some(self.labels[np.unique(self.codes[stray])])}"
-                    f" in {name_rows(row_labels[stray])}, but its levels are "
-                    f"{name_some(self.declared, 20)}."
-                )
+                self.refuse(stray, row_labels, f"its levels are {name_some(self.declared, 20)}.")
         elif len(self.labels) <= MAX_LEVELS and (twins := twin_labels(self.levels())):
             rarest = min((self.rows_with([twin]) for twin in twins), key=np.sum)
             where = name_rows(row_labels[rarest]) if rarest.any() else "censored="
@@ -287,7 +289,7 @@ class Panel:
             pairs = [(self.outcome(c), level) for c, levels in named for level in as_list(levels)]
         else:
             pairs = [(self._outcome_holding(level, name), level) for level in as_list(option)]
-        for outcome, level in pairs:
+        for outcome, level in sorted(pairs, key=lambda pair: self.outcomes.index(pair[0])):
             self._add_ending(outcome, plain_label(level), exact=name == "death")
 
     def _add_ending(self, outcome: Values, level: Any, exact: bool) -> None:
@@ -380,7 +382,7 @@ class Panel:
                 )
         if count := (self.starts_ended >= 0).sum():
             self.notes.append(
-                f"Subjects whose first row is already an ending ({count:,}) have no effect on a fit."
+                f"Subjects first seen in an ending ({count:,}) have no effect on a fit."
             )
 
     def _read_covariates(self, missing: str) -> None:
@@ -492,7 +494,8 @@ class Panel:
         if (unknown := subject < 0).any():
             raise DataError(
                 f"Column {self.subject!r} has unknown subjects in {name_rows(at.index[unknown])}: "
-                f"{name_some(at[self.subject][unknown].unique())}. Pass new subjects' visits as given=."
+                f"{name_some(at[self.subject][unknown].unique())}. "
+                "Pass new subjects' visits as given=."
             )
         times = typed_times(at[self.time])
         if len(at) and time_kind(times) != self.time_kind:
@@ -504,7 +507,8 @@ class Panel:
         elapsed = to_clock(times) - self.origins[subject]
         if (early := elapsed < 0).any():
             raise DataError(
-                f"Column {self.time!r} is before the subject's first row in {name_rows(at.index[early])}."
+                f"Column {self.time!r} is before the subject's first row in "
+                f"{name_rows(at.index[early])}."
             )
         return subject.astype(np.int64), elapsed
 
