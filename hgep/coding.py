@@ -27,6 +27,7 @@ from hgep.labels import (
     name_some,
     plain_label,
     require_columns,
+    twin_labels,
 )
 from .panel import MAX_LEVELS, Panel, Values
 from .visits import Outcomes, Readings, Visits
@@ -182,6 +183,17 @@ class Covariate:
                     f"Covariate {column.name!r} has {len(labels):,} categories, and the limit is "
                     f"{MAX_COVARIATE_COLUMNS}. Group them, or convert the column to numbers."
                 )
+            if twins := twin_labels(labels):
+                raise DataError(
+                    f"Covariate {column.name!r} has {name_some(twins)}, which differ only in case, "
+                    "spaces or type. Spell them alike, or rename one."
+                )
+            words = [label for label in labels if isinstance(label, str)]
+            if words and len(labels) - len(words) > 5:
+                where = name_rows(column.index[column.isin(words)])
+                raise DataError(
+                    f"Covariate {column.name!r} holds numbers, but {name_some(words)} in {where}."
+                )
             levels, centres = tuple(map(plain_label, labels)), np.bincount(codes)[1:] / len(codes)
             scales, constant = np.sqrt(centres * (1 - centres)), len(labels) == 1
         if constant:
@@ -246,7 +258,7 @@ class Coding:
                     f"The ending {level!r} never occurs in column {column!r}, which holds "
                     f"{name_some(labels, 10)}."
                 )
-        frame = panel.to_frame()
+        frame = panel.to_frame().set_axis(panel.row_labels)
         covariates = tuple(Covariate.of(frame[name]) for name in panel.covariates)
         if (count := sum(len(c.centres) for c in covariates)) > MAX_COVARIATE_COLUMNS:
             raise DataError(
