@@ -270,4 +270,5 @@ def flat_start(
     "Equal rates that leave a state about every third gap, and no effects."
     origins = np.nonzero(structure.moves)[0]
     roots = np.sqrt(0.3 / structure.moves.sum(axis=1)[origins]), np.sqrt(entry)
-    return Parameters(*(np.vstack([r, np.zeros((covariates, len(r)))]) for r in roots), emissions)
+    rates, entry = (np.vstack([root, np.zeros((covariates, len(root)))]) for root in roots)
+    return Parameters(rates, entry, emissions)

@@ -84,7 +84,7 @@ def _arrange(visits: Visits, offsets: Ints, shown: Ints | None, rounded: bool) -
     if shown is None:
         no_cells = np.zeros((3, 0), np.int64), np.zeros(0)
         return Batch(intervals, offsets, interval, reading, covariates[firsts], *no_cells)
-    seen = np.cumsum(reading > 0)
+    seen = np.cumsum(reading > 0, dtype=np.int64)
     seen -= np.repeat(seen[firsts] - (reading[firsts] > 0), np.diff(offsets))
     later = later[seen[later - 1] > 0]  # there is nothing to condition on before a first reading
     state, states = shown[reading], max(shown.max(), 0) + 1
