@@ -31,6 +31,7 @@ class NumericFamily(Protocol):
     def features(self, values: Floats, constants: Floats) -> Floats: ...
     def moments(self, parameters: Floats, constants: Floats) -> tuple[Floats, Floats]: ...
     def cdf(self, values: Floats, parameters: Floats, constants: Floats) -> Floats: ...
+    def cuts(self, constants: Floats) -> Floats: ...
     def simulate(self, rng: Generator, parameters: Floats, constants: Floats) -> Floats: ...
     def to_free(self, parameters: Floats, constants: Floats) -> tuple[Floats, Floats]: ...
     def from_free(self, free: Floats, constants: Floats) -> Floats: ...
@@ -75,6 +76,11 @@ class Normal:
 
         mean, deviation = self.moments(parameters, constants)
         return ndtr((values - mean) / np.maximum(deviation, 1e-100))  # endings have zeros
+
+    def cuts(self, constants: Floats) -> Floats:
+        "Round numbers that split the outcome into low, middle and high."
+        digits = 1 - math.floor(math.log10(constants[1] / 2))
+        return np.round(constants[0] + constants[1] * np.array([-0.43, 0.43]), digits)
 
     def simulate(self, rng: Generator, parameters: Floats, constants: Floats) -> Floats:
         return rng.normal(*self.moments(parameters, constants))
@@ -200,6 +206,9 @@ class Poisson:
         from scipy.special import pdtr
 
         return np.where(values < 0, 0.0, pdtr(np.maximum(values, 0), parameters[..., 0]))
+
+    def cuts(self, constants: Floats) -> Floats:
+        return np.unique(np.floor(constants[0] / constants[1] * np.array([0.6, 1.3])))
 
     def simulate(self, rng: Generator, parameters: Floats, constants: Floats) -> Floats:
         return np.asarray(rng.poisson(parameters[..., 0]), np.float64)
