@@ -17,6 +17,7 @@ from .compilation import Floats, Ints, kernel
 from .ctmp import draw_jump, rate_matrix
 from .panel import Panel
 from .randomness import draw_index
+from .rna import rna as rna
 
 # %% ../nbs/28_datasets.ipynb #f5ee883c
 def _survival_data(name: str) -> pd.DataFrame:

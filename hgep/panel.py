@@ -86,11 +86,12 @@ class Values:
             if stray.any():
                 self.refuse(stray, row_labels, f"its levels are {name_some(self.declared, 20)}.")
         elif len(self.labels) <= MAX_LEVELS and (twins := twin_labels(self.levels())):
-            rarest = min((self.rows_with([twin]) for twin in twins), key=np.sum)
+            twins.sort(key=lambda twin: -self.rows_with([twin]).sum())
+            rarest = self.rows_with(twins[-1:])
             where = name_rows(row_labels[rarest]) if rarest.any() else "censored="
             raise DataError(
                 f"Levels {name_some(twins)} of column {self.name!r} differ only in case, spaces or "
-                f"form (see {where}). Join them with relabel={{{twins[1]!r}: {twins[0]!r}}}, or "
+                f"form (see {where}). Join them with relabel={{{twins[-1]!r}: {twins[0]!r}}}, or "
                 "keep them apart by listing every level in levels=."
             )
 

@@ -101,7 +101,10 @@ def _from_blocks(grid: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
 def _visit_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     blank = np.column_stack([is_blank(frame[name]) for name in frame])
     keep, notes = ~blank.all(axis=1), []
-    headers = [cells_where(frame[n], lambda t, n=n: t.str.lower() == header_key(n)) for n in frame]
+    headers = [
+        cells_where(frame[n], lambda t, n=n: t.str.lower().str.replace("_", " ") == header_key(n))
+        for n in frame
+    ]
     keep &= ~np.all(headers, axis=0)
     dated = np.flatnonzero(~blank[:, 1:].all(axis=1))
     after = dated[-1] + 1 if len(dated) else len(frame)
@@ -128,8 +131,6 @@ def read_columns(
     labels: Any = None,  # options that name levels: cells spelled like those are those
 ) -> tuple[pd.DataFrame, list[str]]:
     "The table's visits with every cell read, and notes on what was taken as empty."
-    if decimal not in (None, ".", ","):
-        raise DataError(f"decimal= must be '.' or ',', and is {decimal!r}.")
     frame, notes = _visit_rows(table.frame)
     subject, time, *others = frame
     known = {
@@ -141,8 +142,7 @@ def read_columns(
     marks = {
         mark for n in cells if n != subject and not decimal for mark in cells[n].settled_marks()
     }
-    if table.separator and any(frame[name].dtype == float for name in frame):
-        marks.add(".")
+    marks.update(table.decimal or "")
     for name, column in cells.items():
         if name == subject:
             frame[name] = read_ids(column).array
@@ -187,15 +187,17 @@ def read_panel(
     "Read a panel from a file."
     names = [subject, time, *as_list(value), *as_list(covariates)]
     check_one_role(names)
+    if decimal not in (None, ".", ","):
+        raise DataError(f"decimal= must be '.' or ',', and is {decimal!r}.")
     if layout == "long":
-        table = read_table(source, names, False, sep, encoding, sheet)
+        table = read_table(source, names, False, sep, encoding, sheet, decimal)
     elif layout in ("wide", "paired"):
-        wide, separator = read_table(source, [subject], True, sep, encoding, sheet)
+        wide, separator, _ = read_table(source, [subject], True, sep, encoding, sheet)
         table = Table(
             _from_columns(wide, names, len(as_list(value)), layout == "paired"), separator
         )
     elif layout == "blocks":
-        grid, separator = read_cells(source, time, sep, encoding, sheet)
+        grid, separator, _ = read_cells(source, time, sep, encoding, sheet)
         table = Table(_from_blocks(grid, names), separator)
     else:
         raise DataError(f"layout= must be 'long', 'wide', 'paired' or 'blocks', and is {layout!r}.")

@@ -39,9 +39,10 @@ class Cells:
         self.column = column
         self.codes, distinct = pd.factorize(column)
         self.distinct = pd.Series(distinct.to_numpy(object), dtype=object)
-        self.text = (
-            self.distinct[[isinstance(cell, str) for cell in self.distinct]].astype(str).str.strip()
-        )
+        text = self.distinct
+        if pd.api.types.infer_dtype(text) != "string":  # a workbook mixes text with numbers
+            text = text[np.array([isinstance(cell, str) for cell in text.to_numpy()], bool)]
+        self.text = text.astype(str).str.strip()
 
     @functools.cached_property
     def numbers(self) -> dict[str, pd.Series]:
@@ -107,6 +108,11 @@ def read_values(
     named = text.isin(list(known))
     empty = _empty_cells(text[~named], numbers[~named]) if missing is None else text.isin(missing)
     empty = empty.reindex(text.index, fill_value=False)
+    if (broken := text.str.fullmatch(r"#[A-Z/0]+[!?]|###+") & ~empty & ~named).any():
+        raise DataError(
+            f"Column {cells.column.name!r} has the spreadsheet error "
+            f"{cells.name(broken.idxmax())}. Correct it, or list it in missing=."
+        )
     values = text.astype(object)
     padded = text.str.fullmatch("0[0-9]+").any() and numbers.dropna().is_unique
     if not padded:

@@ -32,8 +32,8 @@ HEADER_SEARCH = 200  # rows
 
 # %% ../nbs/22_tables.ipynb #1c442162
 def header_key(name: Any) -> str:
-    "A column name without its case and spacing."
-    return " ".join(label_text(name).casefold().split())
+    "A column name without its case, spacing and underscores."
+    return " ".join(label_text(name).casefold().replace("_", " ").split())
 
 
 def find_header(
@@ -77,6 +77,7 @@ class Table(NamedTuple):
 
     frame: pd.DataFrame
     separator: str | None = None  # of a text file
+    decimal: str | None = None  # the mark in any of its columns that are already numbers
 
 
 def _suffix(source: Any) -> str:
@@ -138,12 +139,27 @@ def _rows(lines: Iterable[bytes], separator: str) -> Any:
 
 def _choose_separator(head: list[bytes], wanted: Sequence[Any], sep: str | None) -> tuple[str, int]:
     "The separator, and the header's position among the rows."
-    found = {s: find_header(_rows(head, s), wanted) for s in ([sep] if sep else ",;\t| ")}
+    found = {}
+    for separator in [sep] if sep else ",;\t| ":
+        (names, _), position = found[separator] = find_header(_rows(head, separator), wanted)
+        if names == len(wanted) > 1:
+            return separator, position
     best = max(found, key=lambda s: (found[s][0][0], s != " ", found[s][0][1]))
     return best, found[best][1]
 
-# %% ../nbs/22_tables.ipynb #471c9e72
-def _read_text(buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str | None) -> Table:
+# %% ../nbs/22_tables.ipynb #4c1ed428
+def _plain_decimal(cells: list[str]) -> str | None:
+    "The decimal mark of cells that are all numbers, if one of them leaves no doubt of it."
+    if all(re.fullmatch(r"[-+.,0-9eE]*", cell) for cell in cells):
+        for cell in cells:
+            if match := re.fullmatch(r"-?(?:0([.,])[0-9]+|[0-9]*([.,])[0-9]{4,})", cell):
+                return match[1] or match[2]
+    return None
+
+
+def _read_text(
+    buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str | None, decimal: str | None
+) -> Table:
     head = list(itertools.islice(buffer, 2 * HEADER_SEARCH))
     separator, position = _choose_separator(head, wanted, sep)
     reader = _rows(head, separator)
@@ -159,17 +175,10 @@ def _read_text(buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str |
         header = ["", *header]
     positions, spare = match_columns(header, wanted, rest), len(header)
     used = {*positions, spare, *([spare - 1] if separator == " " else [])}
-    fractions = {
-        i
-        for i, name in positions.items()
-        if name in wanted[1:]
-        and all(re.fullmatch(r"[-+.0-9eE]*", row[i]) for row in sample if i < len(row))
-        and any(
-            re.fullmatch(r"-?(0\.[0-9]+|[0-9]*\.[0-9]{4,})", row[i])
-            for row in sample
-            if i < len(row)
-        )
-    }
+    samples = {i: [row[i] for row in sample if i < len(row)] for i in positions}
+    marks = {i: _plain_decimal(samples[i]) for i, name in positions.items() if name in wanted[1:]}
+    decimal = decimal or ("," if "," in marks.values() else ".")
+    fractions = {i for i, mark in marks.items() if mark == decimal != separator}
     body = separator.join(map(str, range(spare + 1))).encode() + b"\n"
     body += buffer.getbuffer()[sum(map(len, head[:skipped])) :]
 
@@ -177,6 +186,7 @@ def _read_text(buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str |
         return pd.read_csv(
             io.BytesIO(body),
             sep=r"\s+" if separator == " " else separator,
+            decimal=decimal if numeric else ".",
             usecols=sorted(used),
             dtype={str(i): float if i in numeric else str for i in used},
             keep_default_na=False,
@@ -202,7 +212,7 @@ def _read_text(buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str |
             f"be split into as many at {separator!r}. Quote any cell that holds that character."
         )
     frame = frame[[str(i) for i in positions]].set_axis(list(positions.values()), axis=1)
-    return Table(frame, separator)
+    return Table(frame, separator, decimal if (frame.dtypes == np.float64).any() else None)
 
 
 def cells_where(column: pd.Series, test: Any) -> np.ndarray:
@@ -268,6 +278,7 @@ def read_table(
     sep: str | None = None,
     encoding: str = "utf-8",
     sheet: str | int | None = None,
+    decimal: str | None = None,
 ) -> Table:
     "The wanted columns of a file, under the wanted names."
     suffix = "" if isinstance(source, pd.DataFrame) else _suffix(source)
@@ -283,7 +294,7 @@ def read_table(
         elif suffix in (".dta", ".sas7bdat", ".xpt"):
             frame = _read_typed(source, suffix, encoding)
         else:
-            return _read_text(_decoded(source, encoding), wanted, rest, sep)
+            return _read_text(_decoded(source, encoding), wanted, rest, sep, decimal)
     _check_size(len(frame))
     positions = match_columns(list(frame.columns), wanted, rest)
     return Table(frame.iloc[:, list(positions)].set_axis(list(positions.values()), axis=1))

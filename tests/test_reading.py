@@ -164,6 +164,7 @@ def test_the_option_in_the_message_settles_the_doubt(text, message, options, tim
         ("id,t,y\n1,0,a\nNA,1,b\n", "'id' is empty in line 3"),
         ("id;t;y\n1;0,5;a\n1;1.5;b\n", "mixes decimal marks"),
         ("id,t,y\n1,13/01/2024,a\n1,01/14/2024,b\n", "'01/14/2024' in line 3"),
+        ("id,t,y\n1,0,1\n1,1,#DIV/0!\n", "spreadsheet error.*line 3"),
         ("id,t,y\n1.23457E+11,0,a\n", "rounded the ids"),
     ],
 )
