@@ -9,6 +9,7 @@ import hashlib
 import json
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,16 @@ def run_msm(frame: pd.DataFrame, call: str) -> dict:
         record = {"call": call, "rows": len(frame), "processor": processor, **fit}
         kept.write_text(json.dumps(record) + "\n")
     return json.loads(kept.read_text())
+
+
+def timed_fit(model, panel, repeats: int = 3):
+    "Our fit, limits included, and its median CPU seconds once the kernels are loaded."
+    fit, seconds = model.fit(panel, seed=0, progress=False), []
+    for _ in range(repeats):
+        started = time.process_time()
+        model.fit(panel, seed=0, progress=False)
+        seconds.append(time.process_time() - started)
+    return fit, float(np.median(seconds))
 
 
 def peer_panel(case: dict, subjects: int):

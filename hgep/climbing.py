@@ -34,7 +34,7 @@ def _search_line(slope: Slope, start: Position, direction: Floats) -> Position:
     for _ in range(20):
         point = start.point + length * direction
         trial = Position(point, *slope(point))
-        if trial.value > max(best.value, start.value + 1e-4 * length * rise):
+        if trial.value > best.value and trial.value > start.value + 1e-4 * length * rise:
             short, best = length, trial
             if trial.gradient @ direction < 0.9 * rise or length == longest:
                 break
