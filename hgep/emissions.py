@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['NORMAL_WEIGHT', 'NORMAL_SHAPE', 'NORMAL_RATE', 'CATEGORICAL', 'NORMAL', 'POISSON', 'FAMILIES', 'NUMERIC_FAMILIES',
            'NumericFamily', 'Normal', 'Poisson', 'reading_likelihoods', 'emission_statistics', 'expected_statistics',
-           'draw_emissions', 'typical_emission', 'log_marginal', 'log_predictive', 'update_eta', 'estimate_emissions',
-           'fit_emissions', 'free_emissions', 'emissions_from_free', 'emission_score']
+           'draw_emissions', 'typical_emission', 'log_marginal', 'log_predictive', 'draw_features', 'update_eta',
+           'estimate_emissions', 'fit_emissions', 'free_emissions', 'emissions_from_free', 'emission_score']
 
 # %% ../nbs/21_emissions.ipynb #f7a90e7e
 import math
@@ -476,7 +476,7 @@ def log_marginal(outcomes: Outcomes, statistics: Floats, eta: Floats) -> float:
     return total
 
 
-@kernel
+@leaf_kernel
 def log_predictive(outcomes: Outcomes, statistics: Floats, features: Floats, eta: Floats) -> float:
     "The log probability of one more reading from a state with these statistics."
     family, offsets, constants = outcomes
@@ -490,12 +490,37 @@ def log_predictive(outcomes: Outcomes, statistics: Floats, features: Floats, eta
                 everything += eta[o] + statistics[c]
             total += math.log(allowed / everything) if allowed > 0 else 0.0
         elif features[a] > 0:
-            joined = np.empty(b - a)
-            for c in range(a, b):
-                joined[c - a] = statistics[c] + features[c]
-            total += _marginal(family[o], joined, constants[a:b])
             total -= _marginal(family[o], statistics[a:b], constants[a:b])
+            for c in range(a, b):  # added and taken back, to spare SMC an allocation
+                statistics[c] += features[c]
+            total += _marginal(family[o], statistics[a:b], constants[a:b])
+            for c in range(a, b):
+                statistics[c] -= features[c]
     return total
+
+
+@leaf_kernel
+def draw_features(
+    rng: Generator,
+    outcomes: Outcomes,
+    statistics: Floats,
+    features: Floats,
+    eta: Floats,
+    out: Floats,
+) -> None:
+    "Copy `features` to `out`, with a level drawn from the predictive for each censored set."
+    family, offsets, _ = outcomes
+    for c in range(len(features)):
+        out[c] = features[c]
+    for o in range(len(family)):
+        if family[o] == CATEGORICAL and _span_sum(features, offsets[o], offsets[o + 1]) > 1:
+            total, chosen = 0.0, 0
+            for c in range(offsets[o], offsets[o + 1]):
+                weight, out[c] = features[c] * (eta[o] + statistics[c]), 0.0
+                total += weight
+                if rng.random() * total < weight:
+                    chosen = c
+            out[chosen] = 1.0
 
 # %% ../nbs/21_emissions.ipynb #f9203ae3
 @kernel
