@@ -1,6 +1,7 @@
 from . import datasets
 from .errors import ConvergenceWarning, DataError
 from .evaluation import compare
+from .fit import Fit, load
 from .hidden import HiddenMarkov, MostFrequent
 from .markov import Markov
 from .panel import Panel
@@ -9,11 +10,13 @@ from .reading import read_panel
 __all__ = [
     "ConvergenceWarning",
     "DataError",
+    "Fit",
     "HiddenMarkov",
     "Markov",
     "MostFrequent",
     "Panel",
     "compare",
     "datasets",
+    "load",
     "read_panel",
 ]

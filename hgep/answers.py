@@ -65,10 +65,11 @@ def tidy(keys: dict[str, pd.Index | Floats], figures: Floats) -> pd.DataFrame:
 
 # %% ../nbs/56_answers.ipynb #b536c4de
 def with_limits(values: Floats, estimate: Floats | None = None, median: bool = False) -> Floats:
-    "The estimate and the two limits of `values`, whose first axis is the draws."
+    "The estimate and the two limits of `values`, whose first axis is the draws. NaN is skipped."
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        quantile = np.nanquantile if np.isnan(values).any() else np.quantile
-        lower, middle, upper = quantile(values, [0.025, 0.5, 0.975], axis=0, method="inverted_cdf")
+        ordered, known = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)  # NaN sorts last
+        ranks = np.ceil(np.multiply.outer([0.025, 0.5, 0.975], known) - 1e-9).astype(np.int64) - 1
+        lower, middle, upper = np.take_along_axis(ordered, ranks, axis=0)
         if estimate is None:
             estimate = middle if median else np.nanmean(values, axis=0)
     # A quantity that is nearly always zero can have its mean, or its maximum, outside the limits.
