@@ -18,6 +18,7 @@ from .draws import process_at
 from .errors import DataError
 from .fitted import Fitted, thin
 from .levels import Levels
+from .panel import Panel
 from .prediction import select_subjects
 from .simulation import Design, simulate_outcome, simulate_states
 
@@ -73,7 +74,9 @@ def predictive_check(
         states = simulate_states(rng, process, design)[0]
         kept = seen & (states >= len(levels.endings))
         values = simulate_outcome(rng, levels.outcome, process.emissions, states[kept])
-        level = np.searchsorted(levels.cuts, values) if len(levels.cuts) else values
+        level = (
+            np.searchsorted(levels.cuts, values) if len(levels.cuts) else values.astype(np.int64)
+        )
         shares[replicate] = _next_shares(count_triples(subject[kept], level, size))
 
     live = levels.as_index().take(levels.live)

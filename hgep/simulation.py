@@ -99,7 +99,9 @@ def _schedule(fit: Fitted, at: pd.DataFrame | None) -> tuple[Panel, Bools]:
     require_columns(at, names)
     frame = at[names].copy()
     frame[placeholder] = 0
-    panel = Panel(frame, *names[:2], placeholder, covariates=names[2:], absorbing=[], gaps=False)
+    panel = Panel(
+        frame, names[0], names[1], placeholder, covariates=names[2:], absorbing=[], gaps=False
+    )
     if panel.time_kind != coding.time_kind:
         raise DataError(f"Column {coding.time!r} must hold {coding.time_kind}s, as the fit's did.")
     return panel, np.zeros((len(panel), len(coding.outcomes)), np.bool_)

@@ -119,7 +119,7 @@ def sample_paths(
     else:
         paths = [
             _stays(rng, draws, i, visits, (table[i] * rng.uniform(1, 2, table[i].shape)).argmax(1))
-            for i in np.resize(np.flatnonzero(possible), count)
+            for i in np.resize(np.flatnonzero(possible), count).tolist()
         ]
     stays, path = np.vstack(paths), np.repeat(np.arange(count), [len(p) for p in paths])
     stays, path = stays[stays[:, 0] <= end], path[stays[:, 0] <= end]
