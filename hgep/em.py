@@ -209,7 +209,10 @@ class Chart:
             parameters, totals = following, found
         self.origin, self.movable = parameters, likelihood.movable(parameters)
         self.scale = likelihood.scale(parameters, totals)[self.movable]
-        self.flat = parameters.flat()
+        self.flat, gradient = parameters.flat(), likelihood.gradient(parameters, totals).flat()
+        self.start = Position(
+            self.flat[self.movable], totals.log_likelihood, gradient[self.movable]
+        )
 
     def parameters(self, points: Floats) -> Parameters:
         "The parameters at a point, or at several."
@@ -235,8 +238,7 @@ def improve(
 ) -> tuple[float, Parameters]:
     "A rough search, for comparing starts: the log-likelihood reached, and where."
     chart = Chart(likelihood, start, em_steps)
-    slope, point = chart.slope(likelihood), chart.flat[chart.movable]
-    end, _ = climb(slope, Position(point, *slope(point)), np.diag(chart.scale**2), tolerance, steps)
+    end, _ = climb(chart.slope(likelihood), chart.start, np.diag(chart.scale**2), tolerance, steps)
     return end.value, chart.parameters(end.point)
 
 
@@ -254,9 +256,10 @@ class Maximum(NamedTuple):
 
 def maximise(visits: Visits, structure: Structure, start: Parameters) -> Maximum:
     "The nearest maximum: found with rounded gaps, and finished with the true ones."
-    rounded, exact = (Likelihood(visits, structure, mean_gap(visits), r) for r in (True, False))
+    exact, small = Likelihood(visits, structure, mean_gap(visits), False), len(visits.times) < 1000
+    rounded = exact if small else Likelihood(visits, structure, exact.unit, True)
     chart = Chart(rounded, start, em_steps=3)
-    summit = reach_summit(chart.slope(rounded), chart.flat[chart.movable], chart.scale)
+    summit = reach_summit(chart.slope(rounded), chart.start.point, chart.scale)
     slope, point = chart.slope(exact), summit.position.point
     inverse = floored_inverse(summit.information, chart.scale, 1e-3)
     end, steps = climb(slope, Position(point, *slope(point)), inverse, 1e-7, 20)

@@ -174,7 +174,7 @@ class HiddenMarkov:
     misreadings: Pairs | None = None  # (true, recorded) levels; the states are then the levels
     entry: Any = None  # the states that subjects may start in, or a dict of fixed probabilities
     emission: str | Mapping[Any, str] = "categorical"  # or "normal", "poisson", or one per column
-    starts: int = 10
+    starts: int | None = None  # by default, three for each live state
 
     def __post_init__(self) -> None:
         self.allowed = as_pairs(self.allowed, "allowed")
@@ -184,7 +184,7 @@ class HiddenMarkov:
         names = all(isinstance(k, str) for k in listed) and len(set(listed)) == len(listed)
         if self.states is not None and not (listed and (counts or names)):
             raise ValueError("states= takes a positive number, several, or distinct names.")
-        if not isinstance(self.starts, Integral) or self.starts < 1:
+        if self.starts is not None and not (isinstance(self.starts, Integral) and self.starts > 0):
             raise ValueError("starts= must be a whole number, at least 1.")
 
     def _candidates(self, coding: Coding) -> list[list[Any]]:
@@ -219,8 +219,9 @@ class HiddenMarkov:
     ) -> tuple[Parameters, float, int]:
         "Parameters near the best maximum found, their log-likelihood and how many are free."
         likelihood = Likelihood(visits, design.structure, mean_gap(visits), rounded=True)
+        live = likelihood.states - likelihood.endings
         try:
-            start = race(rng, visits, design, self.starts if design.structure.moves.any() else 1)
+            start = race(rng, visits, design, self.starts or 3 * live)
             value, found = improve(likelihood, start, 1, 300, 1e-3)
         except FloatingPointError:
             emissions = likelihood.emissions(_start(rng, visits, design, False).emissions)
