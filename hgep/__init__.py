@@ -4,6 +4,7 @@ from .evaluation import compare
 from .fit import Fit, load
 from .hidden import HiddenMarkov, MostFrequent
 from .markov import Markov
+from .models import GEP, HGEP
 from .panel import Panel
 from .reading import read_panel
 
@@ -13,6 +14,8 @@ __all__ = [
     "Fit",
     "HiddenMarkov",
     "Markov",
+    "GEP",
+    "HGEP",
     "MostFrequent",
     "Panel",
     "compare",

@@ -39,16 +39,18 @@ def fill_rates(process: Process, covariates: Floats, out: Floats) -> None:
     "Write the rate matrix at these covariates into the top left of `out`."
     states = len(process.rates)
     for j in range(states):
-        exit_rate, last_exponent, factor = 0.0, 0.0, 1.0
+        leak, exit_rate, last_exponent, factor = 0.0, 0.0, 0.0, 1.0
         for k in range(states):
-            if k != j:
-                exponent = 0.0
-                for c in range(len(covariates)):
-                    exponent += covariates[c] * process.effects[c, j, k]
-                if exponent != last_exponent:  # a row's moves often share one effect
-                    last_exponent, factor = exponent, math.exp(exponent)
-                out[j, k] = process.rates[j, k] * factor
-                exit_rate += out[j, k]
+            leak -= process.rates[j, k]
+        for k in range(states):
+            exponent = 0.0
+            for c in range(len(covariates)):
+                exponent += covariates[c] * process.effects[c, j, k]
+            if exponent != last_exponent:  # a row's moves often share one effect
+                last_exponent, factor = exponent, math.exp(exponent)
+            # A row may sum to less than zero; the diagonal's effect acts on that leak.
+            out[j, k] = (max(leak, 0.0) if k == j else process.rates[j, k]) * factor
+            exit_rate += out[j, k]
         out[j, j] = -exit_rate
 
 
