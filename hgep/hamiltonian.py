@@ -187,7 +187,7 @@ def _make_cells(
                     total * whole.emissions[j, c],
                     eta[o],
                 )
-        for c in range(size[1]):
+        for c in range(values.shape[1]):
             exposures[j, c] = scales[j] if c < states else 1.0
             if values[j, c] < 1e-100:  # so far out that no step could move it
                 shapes[j, c] = 0.0
@@ -222,7 +222,7 @@ def propose(
         log_scale_ratio += noise * noise / 2
 
     cells = _make_cells(rng, readings, whole, weights, rest, eta, scales, subjects)
-    positions, momenta = np.zeros(cells.values.shape), np.zeros(cells.values.shape)
+    positions, momenta = np.zeros_like(cells.values), np.zeros_like(cells.values)
     for j in range(states):
         for c in range(positions.shape[1]):
             if cells.shapes[j, c] > 0:

@@ -57,7 +57,7 @@ def make_schedule(visits: Visits, together: int = 16) -> Schedule:
         return numbers[length]
 
     matrices = np.array([matrix_for(int(length)) for length in lengths])[length_of]
-    # Several subjects take turns, so that the processor need not wait for one step to begin the next.
+    # Subjects take turns, so that the processor need not finish one step to begin the next.
     subject = np.repeat(np.arange(len(visits.offsets) - 1), np.diff(visits.offsets))
     visit = np.arange(rows) - visits.offsets[subject]
     order = np.lexsort((visit, subject // together))
