@@ -19,7 +19,7 @@ from .errors import DataError
 from .fitted import Fitted, thin
 from .levels import Levels
 from .panel import Panel
-from .prediction import select_subjects
+from .prediction import sample_subjects
 from .simulation import Design, simulate_outcome, simulate_states
 
 # %% ../nbs/59_checking.ipynb #5e8a7225
@@ -56,9 +56,7 @@ def predictive_check(
         raise DataError(f"The check takes up to {MOST_LEVELS} levels, and there are {size}.")
     if not isinstance(replicates, int | np.integer) or replicates < 1:
         raise ValueError(f"replicates= must be a whole number from 1, and is {replicates!r}.")
-    shuffled = rng.permutation(len(panel.subjects))
-    enough = np.searchsorted(np.diff(panel.offsets)[shuffled].cumsum(), MOST_ROWS) + 1
-    visits, rows = select_subjects(visits, np.sort(shuffled[:enough]))
+    visits, rows = sample_subjects(rng, visits, MOST_ROWS)
     subject = np.repeat(np.arange(len(visits.offsets) - 1), np.diff(visits.offsets))
     level = pd.Index(levels.live).get_indexer(levels.recorded(panel)[rows])
     seen = level >= 0

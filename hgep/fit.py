@@ -9,7 +9,18 @@ __all__ = ['Fit', 'load']
 from functools import cached_property
 from os import PathLike
 
-from . import answers, checking, diagnostics, prediction, simulation, subjects, summary
+from hgep import (
+    answers,
+    checking,
+    diagnostics,
+    model_plots,
+    plots,
+    prediction,
+    simulation,
+    states,
+    subjects,
+    summary,
+)
 from .fitted import Fitted
 from .storage import read_fit, save_fit
 
@@ -31,6 +42,8 @@ class Fit(Fitted):
     passage_times = answers.passage_times
     contrast = answers.contrast
 
+    next_states = states.next_states
+    states = states.states
     rates = summary.rates
     hazard_ratios = summary.hazard_ratios
 
@@ -40,8 +53,17 @@ class Fit(Fitted):
     to_arviz = diagnostics.to_arviz
     diagnostics = diagnostics.diagnostics
 
+    plot_panel = plots.plot_panel
+    plot_subject = plots.plot_subject
+    plot_prevalence = plots.plot_prevalence
+    plot_states = model_plots.plot_states
+    plot_traces = model_plots.plot_traces
+    plot_check = model_plots.plot_check
+
     def save(self, path: str | PathLike[str], data: bool = True) -> None:
         "Write the fit to one file, which holds the subjects' data unless `data` is false."
+        if not data and self.panel is not None:
+            self.states()  # an HGEP finds them from the data, and remembers them
         save_fit(self, path, data)
 
     def __repr__(self) -> str:
