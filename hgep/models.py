@@ -22,6 +22,7 @@ from .coding import Coding
 from .errors import ConvergenceWarning, DataError
 from .fit import Fit
 from .panel import Panel
+from .pmcmc import PARTICLES, ParticleChain
 from .priors import Prior, default_prior
 from .summary import verdict
 from .visits import Visits, visit_gaps
@@ -101,7 +102,7 @@ class HGEP:
         max_time: float | None = None,  # in seconds
         progress: bool = True,
         sampler: str = "blocked",  # or the talk's "pmcmc", or "particle_gibbs"
-        particles: int | None = None,  # for those two
+        particles: int | None = None,  # for those two; 32 by default
         n_jobs: int | None = None,  # chains at a time; by default, one on each core
     ) -> Fit:
         "Draw from the posterior."
@@ -117,6 +118,12 @@ class HGEP:
         if sampler == "blocked" and particles:
             raise ValueError('particles= is for sampler="pmcmc" and sampler="particle_gibbs".')
         chain_type: Callable[..., Chain] = BlockedChain
+        if sampler != "blocked":
+            if panel.covariates:
+                raise ValueError(f'sampler="{sampler}" takes no covariates; "blocked" does.')
+            chain_type = partial(
+                ParticleChain, particles=particles or PARTICLES, gibbs=sampler == "particle_gibbs"
+            )
         fit = _sample(
             "HGEP",
             chain_type,
