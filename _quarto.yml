@@ -24,12 +24,89 @@ website:
     style: docked
     collapse-level: 1
     contents:
-      - text: Overview
-        href: index.ipynb
       - section: The model
         contents:
-          - auto: "1*.ipynb"
+          - 10_ctmp.ipynb
+          - 11_mgp.ipynb
+          - 12_gep.ipynb
+          - 13_hierarchy.ipynb
+          - 14_relatives.ipynb
+      - section: Data
+        contents:
+          - 21_emissions.ipynb
+          - 24_endings.ipynb
+          - 25_panel.ipynb
+          - 28_datasets.ipynb
+          - 27_rna.ipynb
+      - section: The default sampler
+        contents:
+          - 29_priors.ipynb
+          - 30_draws.ipynb
+          - 31_propagation.ipynb
+          - 32_filtering.ipynb
+          - 33_paths.ipynb
+          - 34_conditionals.ipynb
+          - 35_effects.ipynb
+          - 36_surrogate.ipynb
+          - 37_hamiltonian.ipynb
+          - 38_starts.ipynb
+          - 39_blocked.ipynb
+      - section: The talk's sampler
+        contents:
+          - 40_franchise.ipynb
+          - 41_smc.ipynb
+          - 42_pmcmc.ipynb
+      - section: Maximum likelihood
+        contents:
+          - 45_endpoints.ipynb
+          - 46_expectations.ipynb
+          - 47_climbing.ipynb
+          - 48_em.ipynb
+          - 49_asymptotics.ipynb
+      - section: From draws to answers
+        contents:
+          - 53_occupancy.ipynb
+          - 54_diagnostics.ipynb
+          - 55_prediction.ipynb
+          - 56_answers.ipynb
+          - 57_subjects.ipynb
+          - 58_simulation.ipynb
+          - 59_checking.ipynb
+          - 60_reduction.ipynb
+          - 61_states.ipynb
+          - 66_plots.ipynb
+          - 67_model_plots.ipynb
+      - section: Models and experiments
+        contents:
+          - 71_models.ipynb
+          - 73_markov.ipynb
+          - 74_hidden.ipynb
+          - 75_evaluation.ipynb
+      - section: Guides
+        contents:
+          - guides/your_file.ipynb
+      - guides/reference.ipynb
+      - guides/contributing.ipynb
       - section: Plumbing
         contents:
-          - auto: "[02-9]*.ipynb"
-      - auto: guides
+          - 00_compilation.ipynb
+          - 01_randomness.ipynb
+          - 02_errors.ipynb
+          - 03_developing.ipynb
+          - 04_palette.ipynb
+          - 05_vectors.ipynb
+          - 07_labels.ipynb
+          - 08_times.ipynb
+          - 20_visits.ipynb
+          - 22_tables.ipynb
+          - 23_spelling.ipynb
+          - 26_coding.ipynb
+          - 27_reading.ipynb
+          - 50_fitted.ipynb
+          - 51_levels.ipynb
+          - 52_cohorts.ipynb
+          - 64_summary.ipynb
+          - 65_storage.ipynb
+          - 69_fit.ipynb
+          - 70_chains.ipynb
+          - 72_structures.ipynb

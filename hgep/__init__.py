@@ -6,18 +6,20 @@ from .hidden import HiddenMarkov, MostFrequent
 from .markov import Markov
 from .models import GEP, HGEP
 from .panel import Panel
+from .priors import Prior
 from .reading import read_panel
 
 __all__ = [
+    "GEP",
+    "HGEP",
     "ConvergenceWarning",
     "DataError",
     "Fit",
     "HiddenMarkov",
     "Markov",
-    "GEP",
-    "HGEP",
     "MostFrequent",
     "Panel",
+    "Prior",
     "compare",
     "datasets",
     "load",
