@@ -2,12 +2,15 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/.ready
 
-.PHONY: test test-slow export
+.PHONY: demo test test-slow export
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --editable ".[dev]"
 	touch $@
+
+demo: $(READY)
+	.venv/bin/hgep demo --out demo
 
 test: $(READY)
 	.venv/bin/ruff check .
