@@ -34,7 +34,8 @@ def _standard_errors(maximum: Maximum) -> Floats:
     "Those of the roots and effects of the rates: infinite where the likelihood is flat."
     scale, shape = maximum.chart.scale, maximum.chart.origin.rates.shape
     errors = np.sqrt(np.diag(floored_inverse(maximum.information, scale, 1e-7)))
-    return np.where(errors < 200 * scale, errors, np.inf)[: shape[0] * shape[1]].reshape(shape)
+    errors = np.where(errors < 200 * scale, errors, np.inf)[: shape[0] * shape[1]].reshape(shape)
+    return np.where(maximum.too_fast, np.inf, errors)
 
 
 @np.errstate(all="ignore")

@@ -22,7 +22,7 @@ from hgep.emissions import (
     reading_likelihoods,
 )
 from .expectations import arrange, expect
-from .visits import Visits, mean_gap
+from .visits import Visits, mean_gap, visit_gaps
 
 # %% ../nbs/48_em.ipynb #ed086280
 class Structure(NamedTuple):
@@ -98,7 +98,8 @@ class Likelihood:
         self.readings, self.structure, self.unit = visits.readings, structure, unit
         self.states, self.endings = len(structure.moves), visits.readings.ended.shape[1]
         self.origins, self.destinations = np.nonzero(structure.moves)
-        self.longest = visits.times.max(initial=0.0)
+        gaps, self.longest = visit_gaps(visits), visits.times.max(initial=0.0)
+        self.ceiling = np.clip(30 / gaps[gaps > 0].min(initial=np.inf), 1e3 / unit, 1e5 / unit)
         shown: Ints | None = None
         if structure.markov:
             identity = np.eye(self.states, self.states - self.endings, -self.endings)
@@ -123,6 +124,11 @@ class Likelihood:
         matrices[:, diagonal, diagonal] = -matrices.sum(axis=2)
         return matrices
 
+    def excess(self, parameters: Parameters, patterns: Floats) -> Floats:
+        "For each pattern of covariates and each move, the log of its rate over the ceiling, or 0."
+        rates = np.exp(patterns @ parameters.rates[1:]) * parameters.rates[0] ** 2 / self.unit
+        return np.log(np.maximum(rates / self.ceiling, 1.0))
+
     @np.errstate(all="ignore")  # a step too far overflows, and is turned down
     def e_step(self, parameters: Parameters) -> Totals | None:
         "Expected events, exposures and readings, or None if the data are impossible."
@@ -137,7 +143,8 @@ class Likelihood:
             patterns = batch.intervals.covariates
             factors = np.exp(patterns @ parameters.rates[1:]) / self.unit
             rates = factors * parameters.rates[0] ** 2
-            if not rates.max(initial=0.0) * self.longest < 1e10:  # beyond this, digits are lost
+            fastest = rates.max(initial=0.0)
+            if not fastest * self.longest < 1e10:  # beyond this, digits are lost
                 return None
             entry, shares = entry_weights(parameters.entry, batch.entrants)
             found = expect(batch, self.rate_matrices(rates), entry, table, self.endings)
@@ -145,6 +152,10 @@ class Likelihood:
                 return None
             jumps = found.rates[:, self.origins, self.destinations] * factors
             times = found.rates[:, self.origins, self.origins] * factors
+            if fastest > self.ceiling:
+                excess = self.excess(parameters, patterns)
+                total -= (excess**2).sum()
+                times += 2 * excess / (parameters.rates[0] ** 2 + 1e-300)
             _add_sums(rate_sums, patterns, jumps, times)
             _add_sums(entry_sums, batch.entrants, found.entry * shares, shares)
             total, counts = total + found.log_likelihood, counts + found.counts
@@ -252,6 +263,7 @@ class Maximum(NamedTuple):
     information: Floats
     converged: bool
     steps: int
+    too_fast: Bools  # for each move, whether only the ceiling holds it back
 
 
 def maximise(visits: Visits, structure: Structure, start: Parameters) -> Maximum:
@@ -264,7 +276,10 @@ def maximise(visits: Visits, structure: Structure, start: Parameters) -> Maximum
     inverse = floored_inverse(summit.information, chart.scale, 1e-3)
     end, steps = climb(slope, Position(point, *slope(point)), inverse, 1e-7, 20)
     converged, steps = summit.converged and math.isfinite(end.value), summit.steps + steps
-    return Maximum(exact, chart, end.point, end.value, summit.information, converged, steps)
+    found = chart.parameters(end.point)
+    costs = sum((exact.excess(found, b.intervals.covariates) ** 2).sum(0) for b in exact.batches)
+    value, too_fast = end.value + np.sum(costs), np.asarray(costs) > 0
+    return Maximum(exact, chart, end.point, value, summit.information, converged, steps, too_fast)
 
 
 def flat_start(

@@ -137,6 +137,16 @@ def test_covariates_that_say_the_same_are_undetermined():
     assert not any(ratio["determined"] for ratio in fit.details["hazard_ratios"])
 
 
+def test_a_covariate_that_separates_movers_from_stayers_is_undetermined():
+    x = np.repeat(np.linspace(-1, 1, 60), 2)
+    rows = {"subject": np.repeat(range(60), 2), "time": [0, 1] * 60, "x": x}
+    frame = pd.DataFrame(rows).assign(value=lambda f: f["time"] * (f["x"] > 0))
+    fit = Markov([(0, 1)]).fit(panel_of(frame, covariates=["x"]))
+    assert fit.converged and not fit.details["hazard_ratios"][0]["determined"]
+    _, visits = fit.histories()
+    assert np.exp(visits.covariates.max() * fit.estimate.effects.max()) < 1e6
+
+
 def test_a_search_that_stops_short_warns(monkeypatch):
     monkeypatch.setattr("hgep.climbing.climb", lambda slope, here, *_: (here, 0))
     with pytest.warns(ConvergenceWarning, match="without reaching a maximum"):
