@@ -1,4 +1,4 @@
-from . import datasets
+from . import datasets, report
 from .errors import ConvergenceWarning, DataError
 from .evaluation import compare
 from .fit import Fit, load
@@ -24,4 +24,5 @@ __all__ = [
     "datasets",
     "load",
     "read_panel",
+    "report",
 ]

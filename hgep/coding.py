@@ -194,6 +194,15 @@ class Covariate:
                 raise DataError(
                     f"Covariate {column.name!r} holds numbers, but {name_some(words)} in {where}."
                 )
+            if (
+                len(words) > 20
+                and column.dtype != "category"
+                and pd.to_numeric(pd.Series(words), errors="coerce").notna().all()
+            ):
+                raise DataError(
+                    f"Covariate {column.name!r} holds numbers as text. Convert it to numbers, "
+                    "or to a pandas categorical."
+                )
             levels, centres = tuple(map(plain_label, labels)), np.bincount(codes)[1:] / len(codes)
             scales, constant = np.sqrt(centres * (1 - centres)), len(labels) == 1
         if constant:

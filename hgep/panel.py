@@ -327,6 +327,8 @@ class Panel:
                     f"Level {level!r} of {outcome.name!r} is taken as absorbing: "
                     f"{len(np.unique(self._subject[rows])):,} subjects reach it and none leaves. "
                     f"If its times are exact, set death={level!r}. To undo this, set absorbing=[]."
+                    + " Empty rows before it count as not yet in it."
+                    * (not seen.all())
                 )
 
     def _live_cells(self) -> list[Bools]:

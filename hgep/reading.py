@@ -38,7 +38,23 @@ def _numbered(columns: Sequence[Any], stem: Any) -> dict[str, int]:
                     f"{stem!r} at visit {match[1]}. Rename one."
                 )
             found[match[1]] = position
+    if found:
+        _check_alike([columns[i] for i in found.values()], columns, stem)
     return found
+
+
+def _check_alike(chosen: list[Any], columns: Sequence[Any], stem: Any) -> None:
+    "Raise on edss_bl or edss_1y beside edss_6m: a visit would be lost, or put at the wrong time."
+    form = re.sub("[-0-9.,]+", "0", header_key(chosen[0]))
+    for column in columns:
+        related = column in chosen or f" {header_key(stem)} " in f" {header_key(column)} ".replace(
+            ".", " "
+        )
+        if related and re.sub("[-0-9.,]+", "0", header_key(column)) != form:
+            raise DataError(
+                f"Column {column!r} is not named like {chosen[0]!r}. If it is a visit, name it "
+                f"in the same way and unit. If not, take {stem!r} out of its name."
+            )
 
 
 def _from_columns(
@@ -113,7 +129,7 @@ def _visit_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             f"Left out as notes under the table: {name_rows(frame.index[after:][keep[after:]])}."
         )
         keep[after:] = False
-    return (frame if keep.all() else frame[keep]), notes
+    return (frame if keep.all() else frame[keep]).copy(deep=False), notes
 
 # %% ../nbs/27_reading.ipynb #4f393f27
 def _named_labels(option: Any) -> Iterator[Any]:
@@ -206,6 +222,8 @@ def read_panel(
     if layout in ("wide", "paired"):  # NA in a column of visits is no visit either
         frame = frame.dropna(how="all", subset=[*as_list(value), *([time] * (layout == "paired"))])
         frame = frame.sort_index(kind="stable")
+        if unseen := (~is_blank(wide[subject])).sum() - frame.index.nunique():
+            notes.append(f"Rows with no visit at all ({unseen:,}) are left out.")
     panel = Panel(frame, subject, time, value, death, censored, covariates, **options)
     panel.notes[:0] = notes
     return panel

@@ -56,14 +56,12 @@ def _figure(number: Any, style: str = ".3g") -> str:
 
 
 def _estimates(table: pd.DataFrame, style: str, shaded: bool = False) -> list[Cell]:
-    return [
-        Cell(
-            _figure(x, style),
-            f"{_figure(low, style)} to {_figure(high, style)}" * (high > low),
-            np.nan_to_num(x) * shaded,
-        )
-        for x, low, high in table[["estimate", "lower", "upper"]].to_numpy(float).tolist()
-    ]
+    cells = []
+    for figures in table[["estimate", "lower", "upper"]].to_numpy(float).tolist():
+        estimate, low, high = (_figure(figure, style) for figure in figures)
+        limits = "" if low == high else f"{low} to {high}"
+        cells.append(Cell(estimate, limits, np.nan_to_num(figures[0]) * shaded))
+    return cells
 
 
 def _spread(
@@ -78,23 +76,24 @@ def _spread(
     keys = table[[down, across]].map(label_text)
     cells = dict(zip(keys.itertuples(index=False), _estimates(table, style, shaded), strict=True))
     columns = keys[across].unique().tolist()
+    if len(cells) < len(columns) * keys[down].nunique():  # a matrix without its diagonal
+        columns = [c for c in dict.fromkeys([*keys[down], *columns]) if c in columns]
     rows = [
         [Cell(row), *(cells.get((row, c), Cell("")) for c in columns)]
         for row in keys[down].unique()
     ]
-    return Block(title, note, [f"{down} ↓  {across} →", *columns], rows)
+    return Block(title, note, [f"{down}\xa0↓ {across}\xa0→", *columns], rows)
 
 
 def _listed(title: str, note: str, table: pd.DataFrame) -> Block:
-    columns = {
-        name: [Cell(_figure(x, ".4g" if name == "r_hat" else ".3g")) for x in table[name]]
-        for name in table
-    }
+    styles = dict.fromkeys([name for name in table if name.startswith("P(")], ".2f")
+    styles |= {"share": ".2f", "entry": ".2f", "r_hat": ".3f", "ess": ".0f"}
+    columns = {n: [Cell(_figure(x, styles.get(n, ".3g"))) for x in table[n]] for n in table}
     for name in ["estimate", "mean_stay"]:
         if {name, "lower", "upper"} <= set(columns):
             columns[name] = _estimates(table.assign(estimate=table[name]), ".3g")
             del columns["lower"], columns["upper"]
-    header = [label_text(name).replace("_", " ") for name in columns]
+    header = [{"mean_stay": "mean stay", "r_hat": "R-hat"}.get(name, name) for name in columns]
     return Block(title, note, header, list(zip(*columns.values(), strict=True)))
 
 
@@ -139,7 +138,7 @@ def _outcome_blocks(
         own["time_in_level"],
         "level",
         "horizon",
-        ".3g",
+        f".{max(0, 3 - int(np.ceil(np.log10(times[-1]))))}f",
     )
     moves, passages = (
         own[name][~own[name]["from"].isin(endings)]
@@ -199,7 +198,11 @@ def _outcome_blocks(
 def _model_blocks(fit: Fit, tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
     unit = fit.coding.time_unit
     yield _plotted("States and the flows between them", "", fit.plot_states)
-    yield _listed("", f"Stays are in {unit}.", tables["states"])
+    yield _listed(
+        "",
+        f"Stays are in units of {unit!r}. The last columns are shares of time and of first rows.",
+        tables["states"],
+    )
     if len(tables["next_states"]):
         yield _spread(
             "The next state",

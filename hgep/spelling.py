@@ -158,12 +158,10 @@ def read_times(cells: Cells, decimal: str) -> pd.Series:
 
 
 def compact_dates(times: pd.Series) -> pd.Series:
-    "Numbers such as 20240131 as dates, if all of them are."
-    if (
-        times.dtype.kind in "iuf"
-        and times.between(19_000_101, 21_001_231).all()
-        and (times % 1 == 0).all()
-    ):
-        dates = pd.to_datetime(times.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce")
-        return dates if dates.notna().all() else times
+    "Numbers such as 20240131, or 202401, as dates if all of them are."
+    for scale, form in [(10_000, "%Y%m%d"), (100, "%Y%m")]:
+        years = times.dtype.kind in "iuf" and times.between(1900 * scale, 2101 * scale).all()
+        if years and (times % 1 == 0).all():
+            dates = pd.to_datetime(times.astype(np.int64).astype(str), format=form, errors="coerce")
+            return dates if dates.notna().all() else times
     return times

@@ -55,6 +55,7 @@ def match_columns(
 ) -> dict[int, Any]:
     "The wanted names by their position in the header, and with `rest` the other columns too."
     positions = dict(enumerate(header)) if rest else {}
+    taken: set[int] = set()
     for name in wanted:
         found = [i for i, cell in enumerate(header) if cell == name]
         found = found or [
@@ -63,11 +64,16 @@ def match_columns(
         if len(found) > 1:
             raise DataError(f"There are {len(found)} columns named {name!r}. Rename all but one.")
         if not found:
+            numbered = sum(header_key(cell)[-1:].isdigit() for cell in header)
             present = name_some([cell for cell in header if header_key(cell)], 20)
             raise DataError(
                 f"There is no column {name!r}. "
                 + (f"The columns are {present}." if present else "The file is empty.")
+                + " With a column per visit, set layout=." * (numbered > 1)
             )
+        if found[0] in taken:
+            raise DataError(f"Column {header[found[0]]!r} is given two roles.")
+        taken.add(found[0])
         positions[found[0]] = name
     return positions
 
@@ -116,7 +122,7 @@ def _decoded(source: Any, encoding: str) -> io.BytesIO:
             opener: Any = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}.get(
                 _suffix(source), open
             )
-            text = stack.enter_context(opener(source, "rt", encoding=encoding))
+            text = stack.enter_context(opener(os.path.expanduser(source), "rt", encoding=encoding))
         else:
             content = source.read()
             text = io.StringIO(
@@ -157,6 +163,19 @@ def _plain_decimal(cells: list[str]) -> str | None:
     return None
 
 
+def _first_lines(body: bytes, separator: str, cells: int, skipped: int) -> list[int]:
+    "The line on which each row starts, when some cells hold line breaks."
+    reader, lines = _rows(io.BytesIO(body.partition(b"\n")[2]), separator), [skipped + 1]
+    for row in reader:
+        inside = [line for cell in row for line in cell.split("\n")[1:]]
+        if any(line.count(separator) == cells - 1 and re.search("[0-9]", line) for line in inside):
+            raise DataError(
+                f"A quotation mark on line {lines[-1]} is not closed, and hides other rows."
+            )
+        lines.append(skipped + reader.line_num + 1)
+    return lines[:-1]
+
+
 def _read_text(
     buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str | None, decimal: str | None
 ) -> Table:
@@ -167,6 +186,8 @@ def _read_text(
     skipped, sample = reader.line_num, [row for row in reader if row]
     # R's write.table starts each row with a name for which the header has no cell.
     named_rows = len({row[0] for row in sample}) == len(sample) > 1
+    if named_rows and separator == ",":  # or else a decimal comma has split each row
+        named_rows = head[skipped].startswith(b'"')
     if (
         named_rows
         and all(len(row) == len(header) + 1 for row in sample)
@@ -201,6 +222,8 @@ def _read_text(
     except ValueError:  # text further down a column of numbers
         frame = parse(set())
     frame.index = pd.RangeIndex(skipped + 1, skipped + 1 + len(frame), name="line")
+    if len(frame) + 1 < body.count(b"\n") + (not body.endswith(b"\n")):
+        frame.index = pd.Index(_first_lines(body, separator, spare, skipped), name="line")
     for name in frame.columns[frame.dtypes != np.float64]:  # later steps look at distinct cells
         frame[name] = pd.Categorical.from_codes(*pd.factorize(frame[name]))
     ragged = ~is_blank(frame[str(spare)])

@@ -27,6 +27,11 @@ def _year_first(text: pd.Series, dayfirst: bool | None) -> pd.Series:
         return text
     first, second, year = (parts[i].astype(int) for i in range(3))
     if dayfirst is None:
+        if year.between(1, 31).all() and second.max() <= 12 and first.nunique() < year.nunique():
+            raise DataError(
+                f"Dates in column {text.name!r}, such as {text[parts.index[0]]!r}, may start "
+                "with the year. If so, write it in full. If not, set dayfirst=True."
+            )
         dayfirst = bool(first.max() > 12)
         if first.max() <= 12 and second.max() <= 12 and (first != second).any():
             example = text[parts.index[first != second][0]]
@@ -47,6 +52,10 @@ def parse_dates(column: pd.Series, dayfirst: bool | None = None) -> pd.Series:
     dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
     if dates.isna().any():
         text = _year_first(text[dates.isna()], dayfirst)
+        text = text.str.replace(r"^([0-9]{1,2})[/-]([0-9]{4})$", r"\2-\1-01", regex=True)  # a month
+        text = text.str.replace(
+            r"([A-Za-z]{3}[0-9]{4}):", r"\1 ", regex=True
+        )  # as SAS writes times
         # Left to itself, pandas would supply a missing year, or swap a month of 13 for the day.
         spelled = text.str.contains(r"[A-Za-z]{3}") & text.str.contains(r"[0-9]{4}|[0-9]\D+[0-9]")
         ordered = text.str.match(r"[0-9]{4}[./-](?:0?[1-9]|1[0-2])[./-][0-9]")

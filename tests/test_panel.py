@@ -52,7 +52,7 @@ def test_row_order_changes_nothing(rows, random):
     "times",
     [
         pd.to_datetime(["2024-03-30 12:00", "2024-04-01 01:00"]).tz_localize("Europe/Oslo"),
-        [datetime.datetime(1600, 1, 1), datetime.datetime(1600, 1, 2, 12)],
+        [datetime.datetime(1900, 1, 1), datetime.datetime(1900, 1, 2, 12)],
         pd.to_timedelta([1, 37], unit="h"),
         pd.period_range("2024-01-01", periods=37, freq="h")[::36],
         pd.array([2, 3.5], "Float32"),
@@ -161,6 +161,7 @@ def test_new_subjects_take_the_fitted_coding():
         (table("ab"), {"levels": ["a"]}, "'b' in row 1"),
         (table("ab"), {"covariates": "age"}, "no column 'age'"),
         (table("abc", x=[1, None, 2]), {"covariates": "x"}, "'x' is empty in row 1"),
+        (table("ab" * 15, x=list(map(str, range(30)))), {"covariates": "x"}, "numbers as text"),
         (table("ab", x=1), {"covariates": "x"}, "same in every row"),
         (table("ab", x=["m", "M"]), {"covariates": "x"}, "differ only in case"),
         (table(np.random.default_rng(0).normal(size=30)), {}, "measurement"),

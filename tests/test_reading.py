@@ -104,7 +104,7 @@ def test_dates_are_right_or_refused(dates, spelling):
         panel = read(text)
     except DataError as error:
         assert "dayfirst" in str(error)
-        assert all(date.day <= 12 for date in dates)
+        assert all(date.day <= 12 for date in dates) or "%y" in spelling
         panel = read(text, dayfirst=spelling.startswith("%d"))
     assert panel.to_frame()["t"].dt.date.tolist() == sorted(dates)
 
@@ -165,6 +165,11 @@ def test_the_option_in_the_message_settles_the_doubt(text, message, options, tim
         ("id;t;y\n1;0,5;a\n1;1.5;b\n", "mixes decimal marks"),
         ("id,t,y\n1,13/01/2024,a\n1,01/14/2024,b\n", "'01/14/2024' in line 3"),
         ("id,t,y\n1,0,1\n1,1,#DIV/0!\n", "spreadsheet error.*line 3"),
+        ("id,t,y\n1,24-01-13,a\n1,24-02-05,b\n", "start with the year"),
+        ('id,t,y,note\n1,0,a,"big\n1,1,b,\n1,2,c,small"\n', "mark on line 2"),
+        ('id,t,y,note\n1,0,a,"two\nlines"\n1,,b,\n', "empty in line 4"),
+        ("id,t,y\n1,0,5,a\n2,1,5,b\n", "lines 2 and 3"),
+        ("id,y_0,y_6\n1,a,b\n", "layout="),
         ("id,t,y\n1.23457E+11,0,a\n", "rounded the ids"),
     ],
 )
@@ -256,6 +261,12 @@ def test_sheets(tmp_path):
 def test_wide_layouts(layout, text):
     panel = read(text, layout=layout, covariates="arm")
     assert rows(panel) == [[1, 0, "a", "x"], [1, 6.5, "b", "x"], [2, 0, "b", "z"]]
+
+
+@pytest.mark.parametrize("header", ["id,y_bl,y_6", "id,y,y_6", "id,y_6m,y_1y"])
+def test_a_wide_table_loses_no_visit_to_its_name(header):
+    with pytest.raises(DataError, match="not named like"):
+        read(f"{header}\n1,a,b\n", layout="wide")
 
 
 def test_too_many_rows_are_refused_before_parsing(tmp_path):
