@@ -37,7 +37,7 @@ def elapsed_times(times: Any, name: str) -> Floats:
     index = pd.Index(list(times) if pd.api.types.is_list_like(times) else [times])
     numbers = index / pd.Timedelta(days=1) if index.dtype.kind == "m" else index
     if not (
-        len(index) and numbers.dtype.kind in "iuf" and ((numbers >= 0) & (numbers < np.inf)).all()
+        len(index) and numbers.dtype.kind in "iuf" and ((numbers >= 0) & (numbers < 1e100)).all()
     ):
         raise DataError(
             f"{name} must give time since a subject's first row, finite and not negative, "

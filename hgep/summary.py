@@ -80,6 +80,10 @@ def verdict(fit: Fitted) -> str:
     if len(short := unconverged(table)):
         names = name_some(list(short.quantity), 3)
         text += f". R-hat is over {MOST_R_HAT}, or the size under {LEAST_ESS}, for {names}"
+    if fit.details.get("stopped_by"):
+        text += f". The run was stopped by {fit.details['stopped_by']}"
+    if fit.details.get("sampler", "blocked") != "blocked":
+        text += f". Sampler {fit.details['sampler']!r}, acceptance {fit.details['acceptance']:.0%}"
     return text + "."
 
 # %% ../nbs/64_summary.ipynb #b6805519
