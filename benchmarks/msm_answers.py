@@ -20,6 +20,8 @@ def pairs(fit, msm: dict):
     moves = fit.transition_probabilities(times).estimate
     yield "transition_probabilities", moves, [msm["P"][f"t{t}"] for t in times]
     yield "mean_stay", fit.states().mean_stay, msm["sojourn"]["estimates"]
+    limits = fit.states()[["lower", "upper"]].T
+    yield "mean_stay_limits", limits.to_numpy().ravel(), [msm["sojourn"][end] for end in "LU"]
     onward = np.array(msm["pnext"])[:3]
     table = fit.next_states()
     yield "next_states", table.estimate, onward[table["from"] - 1, table["to"] - 1]

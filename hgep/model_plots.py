@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SCORES', 'plot_states', 'plot_traces', 'plot_check', 'plot_comparison']
 
-# %% ../nbs/67_model_plots.ipynb #3d9d7d3f
+# %% ../nbs/67_model_plots.ipynb #2e25cd4d
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,78 +21,84 @@ from .fitted import Fitted
 from .labels import name_some
 from .levels import Levels, numeric_family
 from .palette import GREY, PALETTE, axes, colours, literal
-from .plots import level_colours, short_label, side_legend
+from .plots import level_colours, short_label, side_legend, tag
 from .states import chance_column, next_states, states
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../nbs/67_model_plots.ipynb #16ed79cb
-def _draw_emissions(ax: "Axes", fit: Fitted, table: pd.DataFrame, value: Any, width: float) -> None:
-    "What each state shows, between -width and zero."
-    levels, rows = Levels.of(fit.coding, value), range(len(table))
-    name = levels.outcome.name
-    if numeric_family(levels.outcome):
-        for row, mean, sd in zip(rows, table[f"mean({name})"], table[f"sd({name})"], strict=True):
-            ax.text(
-                -width / 2, row, f"{mean:.3g} ± {sd:.2g}", ha="center", va="center", size="small"
-            )
-        return
-    left, shades = np.full(len(table), -width), level_colours(levels)
-    for place in levels.live:
-        shown = (
-            table[chance_column(fit, levels.outcome, levels.labels[place])].to_numpy() * width * 0.9
-        )
-        ax.barh(
-            rows, shown, 0.7, left, color=shades[place], label=short_label(levels.labels[place])
-        )
-        left = left + shown
-    if levels.live:
-        side_legend(ax, name)
+# %% ../nbs/67_model_plots.ipynb #0c5d6e81
+def _write(ax: "Axes", x: float, head: str, cells: Iterable[str] = ()) -> None:
+    "A column of text under its heading."
+    ax.text(x, -0.6, literal(head), ha="center", va="bottom", size="small", weight="bold")
+    for row, cell in enumerate(cells):
+        ax.text(x, row, cell, ha="center", va="center", size="small")
 
-# %% ../nbs/67_model_plots.ipynb #9b35ac57
+
+def _draw_emissions(ax: "Axes", fit: Fitted, table: pd.DataFrame, value: Any, x: float) -> None:
+    "What each state shows of one outcome, in a column around `x`."
+    levels = Levels.of(fit.coding, value)
+    if numeric_family(levels.outcome):
+        moments = table[[f"mean({value})", f"sd({value})"]].to_numpy()
+        _write(ax, x, f"{value!s:.16}\nmean ± sd", [f"{m:.3g} ± {sd:.2g}" for m, sd in moments])
+        return
+    _write(ax, x, f"{value!s:.16}")
+    labels, shades = [levels.labels[place] for place in levels.live], level_colours(levels)
+    chances = table[[chance_column(fit, levels.outcome, label) for label in labels]].to_numpy()
+    lefts = x - 0.7 + 1.4 * (chances.cumsum(axis=1) - chances)
+    for column, place in enumerate(levels.live):
+        options: dict[str, Any] = {"color": shades[place], "label": short_label(labels[column])}
+        ax.barh(range(len(table)), 1.4 * chances[:, column], 0.8, lefts[:, column], **options)
+    for row, own in enumerate(chances if labels else []):
+        tag(ax, x, row, f"{short_label(labels[own.argmax()], 10)}: {own.max():.0%}")
+    if labels and not ax.get_legend():
+        side_legend(ax, value)
+
+
+def _draw_moves(ax: "Axes", moves: pd.DataFrame, names: list[Any], width: float) -> None:
+    "The chances of the next state, between zero and `width`."
+    live, step = len(moves) // max(len(names) - 1, 1) or 1, width / len(names)
+    chances, size = np.full((live, len(names)), np.nan), "small" if len(names) < 10 else "x-small"
+    for origin, target, chance in zip(moves["from"], moves["to"], moves.estimate, strict=True):
+        row, column = names.index(origin), names.index(target)
+        chances[row, column] = chance
+        if chance >= 0.005:
+            ax.text(
+                (column + 0.5) * step,
+                row,
+                f"{100 * chance:.0f}",
+                ha="center",
+                va="center",
+                size=size,
+            )
+    edges = np.linspace(0, width, len(names) + 1), np.arange(live + 1) - 0.5
+    ax.pcolormesh(*edges, chances, cmap="Blues", vmin=-0.08, vmax=1.9, edgecolors="white", lw=1)
+    labels = [short_label(name, 12) for name in names]
+    upright = max(map(len, labels)) > 10 * step
+    ax.set_xticks((np.arange(len(names)) + 0.5) * step, labels, rotation=90 * upright, size=size)
+    ax.set_yticks(range(live), labels[:live], size="small")
+    _write(ax, width / 2, "next state (%)")
+
+# %% ../nbs/67_model_plots.ipynb #243fec7d
 def plot_states(
-    fit: Fitted, covariates: Covariates = None, value: Any = None, ax: "Axes | None" = None
+    fit: Fitted,
+    covariates: Covariates = None,
+    value: Any = None,  # the outcome to show; by default the first three
+    ax: "Axes | None" = None,
 ) -> "Axes":
     "For each state: what it shows, where it leads, how long it lasts and its share of time."
     table, moves = states(fit, covariates), next_states(fit, covariates)
+    outcomes = fit.coding.outcomes[:3] if value is None else [fit.coding.outcome(value)]
     names = [*table.state, *fit.coding.endings]
-    unit = max(len(names), 4) / 4  # the side columns grow with the matrix
-    ax = axes(ax, size=(7.6, max(2.4, 1.3 + 0.33 * len(table))))
-    _draw_emissions(ax, fit, table, value, 1.6 * unit)
-    step, size = 4 * unit / len(names), "small" if len(names) < 10 else "x-small"
-    for origin, target, chance in zip(
-        moves["from"], moves["to"], moves.estimate.fillna(0), strict=True
-    ):
-        x, y = (names.index(target) + 0.5) * step, names.index(origin)
-        ax.bar(x, 0.9, 0.95 * step, y - 0.45, color=PALETTE[0], alpha=0.04 + 0.6 * min(chance, 1))
-        if chance >= 0.005:
-            ax.text(x, y, f"{100 * chance:.0f}", ha="center", va="center", size=size)
-    for row, (stay, share) in enumerate(zip(table.mean_stay, table.share, strict=True)):
-        ax.text(
-            4.55 * unit,
-            row,
-            f"{stay:,.0f}" if 100 < stay < 1e6 else f"{stay:.3g}",
-            ha="center",
-            va="center",
-            size="small",
-        )
-        ax.text(5.4 * unit, row, f"{share:.0%}", ha="center", va="center", size="small")
-    heads = {
-        -0.85: "shows",
-        2: "next state (%)",
-        4.55: f"mean stay\n({fit.coding.time_unit:.12})",
-        5.4: "share\nof time",
-    }
-    for x, head in heads.items():
-        ax.text(
-            x * unit, -0.6, literal(head), ha="center", va="bottom", size="small", weight="bold"
-        )
-    labels = [short_label(name, 12) for name in names]
-    upright = sum(map(len, labels)) > 42
-    ax.set_xticks((np.arange(len(names)) + 0.5) * step, labels, rotation=90 * upright, size=size)
-    ax.set_yticks(range(len(table)), labels[: len(table)], size="small")
-    ax.set(xlim=(-1.62 * unit, 5.8 * unit), ylim=(len(table) - 0.5, -0.55))
+    left, width = -1.6 * len(outcomes), max(2.4, 0.33 * len(names))  # roughly in inches
+    ax = axes(ax, size=(0.85 * (width - left) + 3.8, max(2.0, 1.3 + 0.3 * len(table))))
+    for column, outcome in enumerate(outcomes):
+        _draw_emissions(ax, fit, table, outcome.name, left + 1.6 * column + 0.75)
+    _draw_moves(ax, moves, names, width)
+    stays = [f"{stay:,.0f}" if 100 < stay < 1e6 else f"{stay:.3g}" for stay in table.mean_stay]
+    _write(ax, width + 0.6, f"mean stay\n({fit.coding.time_unit:.12})", stays)
+    _write(ax, width + 1.6, "share\nof time", table.share.map("{:.0%}".format))
+    ax.set(xlim=(left, width + 2), ylim=(len(table) - 0.5, -0.55))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     return ax

@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['chance_column', 'states', 'next_states']
 
-# %% ../nbs/61_states.ipynb #9df82771
-from collections.abc import Sequence
+# %% ../nbs/61_states.ipynb #f79d873c
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .answers import summarise, tidy
-from .coding import Outcome
+from .answers import summarise, tidy, with_limits
+from .coding import Coding, Outcome
 from .cohorts import Cohort, Covariates, cohort_of
 from .compilation import Floats
 from .draws import Draws, Process, stack_processes
 from .errors import DataError
-from .fitted import Fitted
+from .fitted import Fitted, thin
 from .labels import label_text
 from .levels import numeric_family
 from .occupancy import occupancy
@@ -32,17 +32,24 @@ def _in_order(draws: Draws, order: Any) -> Draws:
     return draws._replace(entry=entry, rates=rates, emissions=emissions)
 
 
+def _sort_keys(coding: Coding, process: Process) -> Iterator[Floats]:
+    "States are sorted by what each outcome shows, and then the lasting ones come first."
+    live = slice(len(coding.endings), None)
+    for outcome in coding.outcomes:
+        shown, family = process.emissions[live, outcome.columns], numeric_family(outcome)
+        if family:
+            yield family.moments(shown, np.array(outcome.constants))[0]
+        elif shown.size:
+            yield shown.argmax(axis=1)
+    yield -process.rates.diagonal()[live]
+
+
 def _reduce(fit: Fitted) -> Fitted:
-    endings, outcome = len(fit.coding.endings), fit.coding.outcome()
+    endings = len(fit.coding.endings)
     start = 0 if fit.log_likelihoods is None else int(fit.log_likelihoods.argmax())
     estimate, draws = reduced_model(np.random.default_rng(0), fit.draws, start, fit.histories()[1])
-    shown, family = estimate.emissions[endings:, outcome.columns], numeric_family(outcome)
-    if family:
-        order = np.argsort(family.moments(shown, np.array(outcome.constants))[0])
-    else:  # by level, and within a level the lasting states first
-        level = shown.argmax(axis=1) if shown.size else np.zeros(len(shown))
-        order = np.lexsort([-estimate.rates.diagonal()[endings:], level])
-    order = np.r_[np.arange(endings), endings + order]
+    keys = list(_sort_keys(fit.coding, estimate))
+    order = np.r_[np.arange(endings), endings + np.lexsort(keys[::-1])]
     estimate = Process._make(
         field[0] for field in _in_order(stack_processes([estimate]), order)[1:]
     )
@@ -63,6 +70,22 @@ def _moves(draws: Draws, profile: Floats) -> Floats:
     return draws.rates * factors * (1 - np.eye(draws.rates.shape[1]))
 
 
+def _stays(fit: Fitted, profile: Floats) -> Floats:
+    "Each state's mean stay and its limits."
+    moves = _moves(thin(fit.draws, 2000), profile)
+    if fit.estimate is None:
+        return with_limits(1 / moves.sum(axis=2), median=True)
+    # Draws of a rate of zero all lie above it, and would shorten the stay. The delta method has no
+    # such bias: it takes the part of the exit rate that is linear in the square roots of the rates.
+    best = _moves(fit.best_draws(1), profile)[0]
+    linear, exits = 2 * np.sqrt(best * moves).sum(axis=2), best.sum(axis=1)
+    spread = np.exp(1.96 * linear.std(axis=0) / exits)
+    lower = np.fmax(1 / exits / spread, with_limits(1 / moves.sum(axis=2))[1] * ~(spread < 10))
+    return np.array(
+        [1 / exits, np.minimum(lower, 1 / exits), np.where(exits > 0, spread / exits, np.inf)]
+    )
+
+
 def chance_column(fit: Fitted, outcome: Outcome, level: Any) -> str:
     "The name of the column that holds each state's chance of showing this level."
     prefix = f"{outcome.name}=" if len(fit.coding.outcomes) > 1 else ""
@@ -81,13 +104,10 @@ def _emission_columns(fit: Fitted, emissions: Floats) -> dict[str, Floats]:
     return columns
 
 
-@np.errstate(divide="ignore", invalid="ignore")  # a state may have no way out
+@np.errstate(all="ignore")  # a state may have no way out
 def _describe(fit: Fitted, covariates: Covariates) -> dict[str, pd.DataFrame]:
     cohort = cohort_of(fit, "mean" if covariates is None else covariates, 1)
     names, live, best = _state_names(fit), slice(len(fit.coding.endings), None), fit.best_draws(500)
-
-    def stays(draws: Draws, _: Sequence[Cohort]) -> Floats:
-        return 1 / _moves(draws, cohort.profiles[0])[:, live].sum(axis=2)
 
     def onward(draws: Draws, _: Sequence[Cohort]) -> Floats:
         moves = _moves(draws, cohort.profiles[0])[:, live]
@@ -95,7 +115,7 @@ def _describe(fit: Fitted, covariates: Covariates) -> dict[str, pd.DataFrame]:
 
     identity = np.tile(np.eye(len(names))[:, live], (len(best.sizes), 1, 1))
     spent = occupancy(best, cohort, np.array([fit.overview.follow_up]), identity, integrate=True)
-    stay = summarise(fit, stays, "mean", median=True)
+    stay = _stays(fit, cohort.profiles[0])[:, live]
     columns = {"state": names[live], **_emission_columns(fit, best.emissions.mean(axis=0)[live])}
     columns |= {"mean_stay": stay[0], "lower": stay[1], "upper": stay[2]}
     columns["share"] = spent.sum(axis=0).ravel() / spent.sum()
@@ -113,7 +133,10 @@ def _table(fit: Fitted, name: str, covariates: Covariates) -> pd.DataFrame:
             "An HGEP's states describe the whole cohort. For covariates, use contrast()."
         )
     if name not in fit.details:
-        tables = _describe(_reduce(fit), None)
+        reduced = _reduce(fit)
+        tables = _describe(reduced, None)
+        for table in tables.values() if len(reduced.draws.sizes) == 1 else []:
+            table[["lower", "upper"]] = np.nan
         fit.details |= {key: table.to_dict("list") for key, table in tables.items()}
     return pd.DataFrame(fit.details[name])
 
