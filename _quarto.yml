@@ -85,6 +85,8 @@ website:
       - section: Guides
         contents:
           - guides/your_file.ipynb
+          - guides/from_msm.ipynb
+          - guides/command_line.ipynb
       - guides/reference.ipynb
       - guides/contributing.ipynb
       - section: Plumbing
@@ -110,3 +112,6 @@ website:
           - 69_fit.ipynb
           - 70_chains.ipynb
           - 72_structures.ipynb
+          - 79_tabulation.ipynb
+          - 80_report.ipynb
+          - 81_cli.ipynb
