@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -31,22 +32,43 @@ PRIOR = Prior(
     log_eta_sd=0.7,
     ending_rate=5.0,
 )
-SUBJECTS, SCHEDULE = 3, [0.0, 0.6, 1.5, 1.5, 3.0]
 CONSTANTS = {"categorical": [0, 0, 0], "normal": [0, 1, 0.05], "poisson": [1.5, 0.5, 0]}
-# Families, and how many endings: the first is exactly timed. With endings comes censoring.
+
+
+class Case(NamedTuple):
+    families: list[str]
+    endings: int = 0  # the first is exactly timed, and with endings comes censoring
+    subjects: int = 3
+    schedule: tuple[float, ...] = (0.0, 0.6, 1.5, 1.5, 3.0)
+    particles: int = 2
+    prior: Prior = PRIOR
+    trials: int = 6000  # of a long run
+    sweeps: int = 10
+
+
 CASES = {
-    "categorical": (["categorical"], 0),
-    "normal": (["normal"], 0),
-    "poisson": (["poisson"], 0),
-    "death": (["categorical"], 2),
-    "everything": (["categorical", "normal", "poisson"], 2),
+    "categorical": Case(["categorical"]),
+    "normal": Case(["normal"]),
+    "poisson": Case(["poisson"]),
+    "death": Case(["categorical"], endings=2),
+    "everything": Case(["categorical", "normal", "poisson"], endings=2),
+    # A stale estimate shows only where one subject's likelihood hangs on another's path.
+    "entangled": Case(
+        ["categorical"] * 8,
+        subjects=2,
+        schedule=(0.0, 0.5, 1.0),
+        particles=10,
+        prior=PRIOR._replace(log_eta_mean=-2.0, log_eta_sd=1.5),
+        trials=16_000,
+        sweeps=30,
+    ),
 }
 
 
-def simulate_paths(rng, hyper):
+def simulate_paths(rng, hyper, case):
     "Each subject's events as (time, state, table). A row lists the table of each guest."
     dishes, guests, time_in_state, ended = [], {}, {}, {}
-    for _ in range(SUBJECTS):
+    for _ in range(case.subjects):
         state, time, events = 0, 0.0, []
         while state >= 0:
             row = guests.setdefault(state, [])
@@ -55,9 +77,9 @@ def simulate_paths(rng, hyper):
             if state:
                 wait = (hyper.rate + time_in_state.get(state, 0.0)) * rng.pareto(shape)
                 time_in_state[state] = time_in_state.get(state, 0.0) + min(
-                    wait, SCHEDULE[-1] - time
+                    wait, case.schedule[-1] - time
                 )
-                if (time := time + wait) > SCHEDULE[-1]:
+                if (time := time + wait) > case.schedule[-1]:
                     break
             pick = rng.random() * shape
             if pick >= len(row) + hyper.mass:
@@ -88,26 +110,31 @@ def simulate_features(rng, outcomes, emission):
     return np.concatenate(parts).astype(float)
 
 
-def simulate(rng, families, endings):
+def simulate(rng, case):
     "Hyperparameters, a history and its visits, from the prior."
+    families, endings, prior = case.families, case.endings, case.prior
     codes = np.array([FAMILIES[name] for name in families])
     constants = np.concatenate([CONSTANTS[name] for name in families]).astype(float)
     outcomes = Outcomes(codes, 3 * np.arange(len(codes) + 1), constants)
-    concentration = rng.gamma(PRIOR.alpha_shape, 1 / PRIOR.alpha_rate)
+    concentration = rng.gamma(prior.alpha_shape, 1 / prior.alpha_rate)
     hyper = Hyperparameters(
         concentration,
-        rng.gamma(concentration, 1 / PRIOR.gamma),
-        rng.lognormal(PRIOR.log_beta_mean, PRIOR.log_beta_sd),
-        rng.gamma(PRIOR.ending_shape, 1 / PRIOR.ending_rate, endings),
-        rng.lognormal(PRIOR.log_eta_mean, PRIOR.log_eta_sd, len(codes)),
+        rng.gamma(concentration, 1 / prior.gamma),
+        rng.lognormal(prior.log_beta_mean, prior.log_beta_sd),
+        rng.gamma(prior.ending_shape, 1 / prior.ending_rate, endings),
+        rng.lognormal(prior.log_eta_mean, prior.log_eta_sd, len(codes)),
     )
-    paths = list(simulate_paths(rng, hyper))
+    paths = list(simulate_paths(rng, hyper, case))
     states = 1 + max(state for path in paths for _, state, _ in path)
     emissions = draw_emissions(rng, outcomes, np.zeros((states, len(constants))), hyper.eta)
     rows, events, offsets, tables = [], [], [(0, 0)], {-1}
     for path in paths:
         starts, last = [time for time, _, _ in path], path[-1]
-        times = [*(t for t in SCHEDULE if t < last[0]), last[0]] if last[1] == -1 else SCHEDULE
+        times = (
+            [*(t for t in case.schedule if t < last[0]), last[0]]
+            if last[1] == -1
+            else case.schedule
+        )
         for time, state, table in path:
             row = len(rows) + np.searchsorted(times, time)
             events.append((time, row, state, table not in tables, table, -1))
@@ -135,7 +162,7 @@ def statistics(chain):
     history, hyper, visits = chain.history, chain.hyper, chain.visits
     events = history.events[: history.offsets[-1]]
     franchise = empty_franchise(visits, events["state"].max() + 1, events["table"].max() + 1)
-    for subject in range(SUBJECTS):
+    for subject in range(len(visits.offsets) - 1):
         add_subject(chain.rng, franchise, visits, history, subject)
     outcomes = visits.readings.outcomes
     return {
@@ -149,7 +176,7 @@ def statistics(chain):
         "shared endings": (franchise.endings**2).sum(),
         "level 0": history.seen[:, 0].sum(),
         "fit": sum(log_marginal(outcomes, row, hyper.eta) for row in franchise.emitted),
-        "alpha": np.log(hyper.concentration),
+        "alpha": np.sqrt(hyper.concentration),
         "W": np.sqrt(hyper.mass),
         "W by events": np.sqrt(hyper.mass) * np.log(len(events)),
         "beta": np.log(hyper.rate),
@@ -159,20 +186,20 @@ def statistics(chain):
     }
 
 
-def largest_drift(case, gibbs, trials, sweeps):
+def largest_drift(label, gibbs, **changed):
     "The statistic whose mean changed by most standard errors, and by how many."
-    rng, changes = np.random.default_rng(0), []
-    for _ in range(trials):
-        hyper, history, visits = simulate(rng, *CASES[case])
-        chain = ParticleChain(visits, PRIOR, rng, particles=2, gibbs=gibbs)
+    case, rng, changes = CASES[label]._replace(**changed), np.random.default_rng(0), []
+    for _ in range(case.trials):
+        hyper, history, visits = simulate(rng, case)
+        chain = ParticleChain(visits, case.prior, rng, case.particles, gibbs)
         chain.hyper, chain.history = hyper, history
         before = statistics(chain)
-        chain.warm_up(sweeps)
+        chain.warm_up(case.sweeps)
         changes.append([value - before[name] for name, value in statistics(chain).items()])
-    errors = np.std(changes, axis=0) / np.sqrt(trials)
+    errors = np.std(changes, axis=0) / np.sqrt(case.trials)
     drifts = abs(np.mean(changes, axis=0)) / np.maximum(errors, 1e-12)
     name, drift = list(before)[drifts.argmax()], drifts.max()
-    print(f"{case}, gibbs={gibbs}: {name} drifts by {drift:.1f}")
+    print(f"{label}, gibbs={gibbs}: {name} drifts by {drift:.1f}")
     return drift
 
 
@@ -186,7 +213,7 @@ def test_joint_distribution(case, gibbs):
 @pytest.mark.parametrize("gibbs", [False, True])
 @pytest.mark.parametrize("case", CASES)
 def test_joint_distribution_at_length(case, gibbs):
-    assert largest_drift(case, gibbs, trials=6000, sweeps=10) < 4
+    assert largest_drift(case, gibbs) < 4
 
 
 # Each trap is a list of (module, old text, new text).
@@ -230,7 +257,8 @@ def test_a_planted_trap_is_caught(trap, tmp_path):
         assert source.count(old) == 1
         path.write_text(source.replace(old, new), encoding="utf-8")
     environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    report = subprocess.check_output([sys.executable, __file__], env=environment, text=True)
+    case = "entangled" if trap == "a stale estimate" else "categorical"
+    report = subprocess.check_output([sys.executable, __file__, case], env=environment, text=True)
     print(f"{trap}: {report}")
     assert float(report.split()[-1]) > 4
 
@@ -273,4 +301,4 @@ def test_a_clinical_panel_fits(sampler):
 
 
 if __name__ == "__main__":
-    largest_drift("categorical", gibbs=False, trials=6000, sweeps=10)
+    largest_drift(sys.argv[1], gibbs=False)
