@@ -31,15 +31,19 @@ def _survival_data(name: str) -> pd.DataFrame:
 def pbcseq(
     deaths: bool = False,  # add a row at each death, with "dead" in the column `edema`
     transplants: bool = False,  # likewise, with "transplant"
+    survivors: bool = False,  # with either, add an empty row where each other follow-up ends
 ) -> pd.DataFrame:
     "The 1,945 visits of the PBC trial, with the added columns `years` and `log_bili`."
     visits = _survival_data("pbcseq")
     visits["log_bili"] = np.log(visits["bili"])
     patients = visits.drop_duplicates("id")[["id", "futime", "status", "trt", "age", "sex"]]
-    for wanted, status, level in [(deaths, 2, "dead"), (transplants, 1, "transplant")]:
-        if wanted:
-            ended = patients[patients["status"] == status]
-            visits = pd.concat([visits, ended.assign(day=ended["futime"], edema=level)])
+    status = patients["status"]
+    ended = ((status == 2) & deaths) | ((status == 1) & transplants)
+    if deaths or transplants:
+        last = patients.assign(
+            day=patients["futime"], edema=status.map({1: "transplant", 2: "dead"}).where(ended)
+        )
+        visits = pd.concat([visits, last[ended | survivors]])
     visits["years"] = visits["day"] / 365.25
     return visits.sort_values(["id", "day"], kind="stable", ignore_index=True)
 

@@ -88,6 +88,11 @@ def _spread(
 def _listed(title: str, note: str, table: pd.DataFrame) -> Block:
     styles = dict.fromkeys([name for name in table if name.startswith("P(")], ".2f")
     styles |= {"share": ".2f", "entry": ".2f", "r_hat": ".3f", "ess": ".0f"}
+    if len(table) > 20 and "determined" in table and not table["determined"].all():
+        note += (
+            f" The {(~table['determined']).sum()} that the data do not determine are not listed."
+        )
+        table = table[table["determined"]]
     columns = {n: [Cell(_figure(x, styles.get(n, ".3g"))) for x in table[n]] for n in table}
     for name in ["estimate", "mean_stay"]:
         if {name, "lower", "upper"} <= set(columns):
@@ -196,12 +201,14 @@ def _outcome_blocks(
 
 
 def _model_blocks(fit: Fit, tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
-    unit = fit.coding.time_unit
+    unit, states = fit.coding.time_unit, tables["states"]
+    if not fit.hidden:  # each state shows its own level
+        states = states[[name for name in states if not name.startswith("P(")]]
     yield _plotted("States and the flows between them", "", fit.plot_states)
     yield _listed(
         "",
         f"Stays are in units of {unit!r}. The last columns are shares of time and of first rows.",
-        tables["states"],
+        states,
     )
     if len(tables["next_states"]):
         yield _spread(
