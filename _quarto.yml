@@ -104,6 +104,7 @@ website:
           - 23_spelling.ipynb
           - 26_coding.ipynb
           - 27_reading.ipynb
+          - 44_warming.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from .blocked import BlockedChain, ObservedChain
+from .blocked import ObservedChain
 from .chains import Chain, run_chains
 from .coding import Coding
 from .errors import ConvergenceWarning, DataError
@@ -26,6 +26,7 @@ from .pmcmc import PARTICLES, ParticleChain
 from .priors import Prior, default_prior
 from .summary import verdict
 from .visits import Visits, visit_gaps
+from .warming import SearchingChain, regroup
 
 # %% ../nbs/71_models.ipynb #66c49e75
 SAMPLERS = ("blocked", "pmcmc", "particle_gibbs")
@@ -68,7 +69,9 @@ def _sample(
         max_time=max_time,
         **settings,
     )
-    details["prior"] = prior._asdict()
+    details["prior"] = prior._replace(
+        alpha_rate=details.pop("alpha_rate", prior.alpha_rate)
+    )._asdict()
     fit = Fit(
         model, coding, panel, stacked, None, settings["chains"], log_likelihoods, None, details
     )
@@ -117,7 +120,7 @@ class HGEP:
             raise ValueError(f"sampler must be one of {', '.join(SAMPLERS)}, not {sampler!r}.")
         if sampler == "blocked" and particles:
             raise ValueError('particles= is for sampler="pmcmc" and sampler="particle_gibbs".')
-        chain_type: Callable[..., Chain] = BlockedChain
+        chain_type: Callable[..., Chain] = SearchingChain
         if sampler != "blocked":
             if panel.covariates:
                 raise ValueError(f'sampler="{sampler}" takes no covariates; "blocked" does.')
@@ -137,6 +140,7 @@ class HGEP:
             warmup=WARMUP if warmup is None else warmup,
             progress=progress,
             n_jobs=n_jobs,
+            regroup=regroup if sampler == "blocked" else None,
         )
         fit.details["sampler"] = sampler
         return fit

@@ -53,20 +53,26 @@ def _draw_bridge(
 ) -> tuple[int, int]:
     "Add the jumps within a gap to `scratch`. Return the state at its start, and the jumps so far."
     ticked, step, mean_ticks = scratch.ticked, propagator.matrices, propagator.speed[0] * gap
-    weight, ticks = math.exp(-mean_ticks), 0
-    left = rng.random() * chance - weight * ticked[0, state]
+    stay, still = step[0, state, state], ticked[0, state]  # `still` is the mass of never moving
+    left = rng.random() * chance - still * math.exp((stay - 1) * mean_ticks)
+    if left < 0.0:
+        return state, jumps
+    weight, ticks, still_at_last = math.exp(-mean_ticks), 0, 0.0
     for n in range(1, len(ticked)):
         if left < 0.0:
             break
         multiply_vector(ticked, n - 1, step, 0, propagator.states, n)
-        weight *= mean_ticks / n
-        left -= weight * ticked[n, state]
-        ticks = n if ticked[n, state] > 0.0 else ticks
-    log_position = 0.0
+        weight, still = weight * mean_ticks / n, still * stay
+        if ticked[n, state] > still:
+            left -= weight * (ticked[n, state] - still)
+            ticks, still_at_last = n, still
+    log_position, still = 0.0, still_at_last
     for n in range(ticks, 0, -1):
         log_position -= rng.standard_exponential() / n  # the largest of n uniform numbers
         before = state
-        left = rng.random() * ticked[n, state] - ticked[n - 1, state] * step[0, state, state]
+        left = rng.random() * (ticked[n, state] - still)
+        left -= ticked[n - 1, state] * step[0, state, state] - still
+        still = still / stay if still > 0.0 else 0.0
         for i in range(propagator.states):
             if left < 0.0:
                 break
@@ -76,7 +82,7 @@ def _draw_bridge(
         if before != state:
             scratch.times[jumps] = start + gap * math.exp(log_position)
             scratch.targets[jumps] = state
-            state, jumps = before, jumps + 1
+            state, jumps, still = before, jumps + 1, 0.0
     return state, jumps
 
 # %% ../nbs/33_paths.ipynb #86da30ac

@@ -14,20 +14,21 @@ from .visits import Visits
 class Prior(NamedTuple):
     "Hyperpriors, with time counted in mean gaps between visits."
 
-    alpha_shape: float = 2.0
-    alpha_rate: float = 1.0
-    gamma: float = 0.5
-    log_beta_mean: float = 1.0
+    alpha_shape: float = 2.0  # α: the larger, the more states
+    alpha_rate: float = 1.0  # `default_prior` raises it with the size of the panel
+    gamma: float = 0.5  # the rate of the top-level gamma process
+    log_beta_mean: float = 1.0  # β: the larger, the longer the stays
     log_beta_sd: float = 1.5
-    log_eta_mean: float = -2.0
+    log_eta_mean: float = -2.0  # η: the larger, the noisier the categorical readings
     log_eta_sd: float = 1.5
-    ending_shape: float = 1.0
+    ending_shape: float = 1.0  # the weight of each absorbing level
     ending_rate: float = 1.0
     effect_sd: float = 1.0  # of a standardised covariate's common effect on log rates
     effect_spread: float = 0.5  # of one state's effect around the common one
     entry_effect_sd: float = 2.0  # of effects on the log odds of the entry rows
 
-
+# %% ../nbs/29_priors.ipynb #a595e716
 def default_prior(visits: Visits) -> Prior:
     "The prior of a fit that is given none."
-    return Prior()
+    measured = int(visits.readings.features.any(axis=1)[visits.reading].sum())
+    return Prior(alpha_rate=1 + (measured / 50) ** 1.5)

@@ -22,7 +22,7 @@ class Propagator(NamedTuple):
     bits: int  # per digit; 0 if there is no table
     speed: Floats  # (1,) the clock's rate
     matrices: Floats  # B, then the table: one matrix for each place and digit
-    work: Floats  # (3, width) `advance` moves row 0 and uses the others
+    work: Floats  # (4, width) `advance` moves row 0 and uses the others
 
 
 @leaf_kernel
@@ -65,6 +65,31 @@ def _apply_series(propagator: Propagator, ticks: float, least_terms: int) -> Non
 
 
 @leaf_kernel
+def _fill_exponential(propagator: Propagator, ticks: float) -> None:
+    "Set matrix 1 to exp(Qt) for a time of this many ticks, at most one."
+    for j in range(propagator.states):
+        for k in range(propagator.states):
+            propagator.work[0, k] = j == k
+        _apply_series(propagator, ticks, max(propagator.states, 16 if ticks > 1e-3 else 5))
+        for k in range(propagator.states):
+            propagator.matrices[1, j, k] = propagator.work[0, k]
+
+
+@leaf_kernel
+def _apply_by_squaring(propagator: Propagator, ticks: float) -> None:
+    "With no table, a very long gap is halved until it is short, and squared back."
+    work, squarings = propagator.work, int(math.log2(min(ticks, 1e15))) + 1
+    for k in range(propagator.states):
+        work[3, k] = work[0, k]
+    _fill_exponential(propagator, min(ticks, 1e15) / (1 << squarings))
+    for done in range(squarings):
+        multiply_matrices(
+            propagator.matrices, 1 + done % 2, 1 + done % 2, propagator.states, 2 - done % 2
+        )
+    multiply_vector(work, 3, propagator.matrices, 1 + squarings % 2, propagator.states, 0)
+
+
+@leaf_kernel
 def advance(propagator: Propagator, gap: float) -> None:
     "Multiply `propagator.work[0]` by exp(Q gap)."
     work, bits, ticks = propagator.work, propagator.bits, propagator.speed[0] * gap
@@ -87,9 +112,10 @@ def advance(propagator: Propagator, gap: float) -> None:
             steps, place = steps >> bits, place + (1 << bits) - 1
         for column in range(0, work.shape[1], LANES):
             store(work, (0, column), load(work, (row, column)))
-    while ticks > 0.0:
-        _apply_series(propagator, min(ticks, MOST_TICKS), least_terms)
-        ticks -= MOST_TICKS
+    if ticks > MOST_TICKS:
+        _apply_by_squaring(propagator, ticks)
+    elif ticks > 0.0:
+        _apply_series(propagator, ticks, least_terms)
 
 # %% ../nbs/31_propagation.ipynb #b9526d5f
 @kernel
@@ -107,16 +133,12 @@ def make_propagator(
         speed = max(speed, -rates[j, j])
     places = 1 + int(math.log2(2 + speed * longest * STEPS_PER_TICK)) // bits if bits else 0
     digits = (1 << bits) - 1
-    matrices, work = np.zeros((1 + places * digits, width, width)), np.zeros((3, width))
+    matrices, work = np.zeros((max(3, 1 + places * digits), width, width)), np.zeros((4, width))
     propagator = Propagator(states, bits, np.empty(1), matrices, work)
     set_rates(propagator, rates, transposed)
-    for j in range(states if bits else 0):
-        for k in range(states):
-            work[0, k] = j == k
-        _apply_series(propagator, 1 / STEPS_PER_TICK, max(states, 5))
-        for k in range(states):
-            matrices[1, j, k] = work[0, k]
-    for entry in range(2, len(matrices)):
+    if bits:
+        _fill_exponential(propagator, 1 / STEPS_PER_TICK)
+    for entry in range(2, 1 + places * digits):
         unit = 1 + (entry - 2) // digits * digits
         multiply_matrices(matrices, entry - 1, unit, states, entry)
     return propagator

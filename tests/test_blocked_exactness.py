@@ -201,14 +201,14 @@ def test_sweeps_keep_the_joint_distribution(case, replicates):
 
 
 def forget_the_leak(monkeypatch):
-    first_states = blocked._first_states
+    first_states = blocked.first_states
 
     def renormalised(process, count):
         active = first_states(process, count)
         return active._replace(rates=active.rates - np.diag(active.rates.sum(axis=1)))
 
-    monkeypatch.setattr(blocked, "THRESHOLD", 0.3)
-    monkeypatch.setattr(blocked, "_first_states", renormalised)
+    monkeypatch.setattr(BlockedChain, "threshold", 0.3)
+    monkeypatch.setattr(blocked, "first_states", renormalised)
 
 
 def count_jumps_twice(monkeypatch):
@@ -229,5 +229,5 @@ def test_a_planted_bug_is_caught(plant, monkeypatch):
 
 
 def test_pinning_is_exact_when_few_states_are_active(monkeypatch):
-    monkeypatch.setattr(blocked, "THRESHOLD", 0.3)
+    monkeypatch.setattr(BlockedChain, "threshold", 0.3)
     assert max(map(abs, z_scores(400).values())) < 4.2
