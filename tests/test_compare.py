@@ -26,7 +26,7 @@ class Spy:
 
 
 def test_models_see_the_same_splits_and_every_death():
-    panel = Panel(pbcseq(deaths=True), "id", "years", "edema", death="dead")
+    panel = Panel(pbcseq(deaths=True, survivors=False), "id", "years", "edema", death="dead")
     a, b = Spy(), Spy()
     table = compare({"a": a, "b": b}, panel, holdout=0.3, repeats=2)
     assert all(x.equals(y) for x, y in zip(a.frames, b.frames, strict=True))

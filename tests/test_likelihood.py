@@ -8,7 +8,7 @@ from hgep import ConvergenceWarning, DataError, HiddenMarkov, Markov, MostFreque
 from hgep.datasets import pbcseq, simulate_panel
 from hgep.filtering import filter_states, log_likelihood
 
-# The values below are msm 1.7's on pbcseq(deaths=True), from
+# The values below are msm 1.7's on pbcseq(deaths=True, survivors=False), from
 #   msm(state ~ years, id, d, qmatrix = Q, deathexact = 4, control = list(fnscale = 1000, ...))
 STEPS = [(0, 0.5), (0, "dead"), (0.5, 0), (0.5, 1), (0.5, "dead"), (1, 0.5), (1, "dead")]
 MSM_RATES = [
@@ -34,7 +34,9 @@ THREE = np.array([[0, 0.5, 0.1], [0.3, 0, 0.3], [0.1, 0.4, 0]])
 
 
 def trial(**options):
-    return Panel(pbcseq(deaths=True), "id", "years", "edema", death="dead", **options)
+    return Panel(
+        pbcseq(deaths=True, survivors=False), "id", "years", "edema", death="dead", **options
+    )
 
 
 def by_move(table, moves):
@@ -115,11 +117,11 @@ def test_batches_add_up(monkeypatch):
 
 def test_a_forbidden_move_names_subject_and_rows():
     rows = {"subject": [1, 1, 7, 7, 7], "time": [0, 1, 0, 1, 2], "value": list("ababa")}
-    with pytest.raises(DataError, match="Subject 7 has b and then a .* rows 3 and 4"):
+    with pytest.raises(DataError, match=r"Subject 7 has b and then a .* rows 3 and 4"):
         Markov([("a", "b")]).fit(panel_of(pd.DataFrame(rows)))
-    with pytest.raises(DataError, match="Subject 7 .* rows 3 and 4"):
+    with pytest.raises(DataError, match=r"Subject 7 .* rows 3 and 4"):
         HiddenMarkov(allowed=[("a", "b")], misreadings=[]).fit(panel_of(pd.DataFrame(rows)))
-    with pytest.raises(DataError, match="Subject 1 .* row 0. No state that entry="):
+    with pytest.raises(DataError, match=r"Subject 1 .* row 0. No state that entry="):
         HiddenMarkov(misreadings=[], entry="b").fit(panel_of(pd.DataFrame(rows)))
 
 
