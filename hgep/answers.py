@@ -222,10 +222,10 @@ def passage_times(
 
     def taken(draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         own = levels.table(draws, underlying=True) == 1
-        targets = own.transpose(0, 2, 1).copy()
-        sums = passage_moments(draws, cohorts[0], start, own.astype(np.float64), targets)
+        moments = passage_moments(draws, cohorts[0], start, own)
         with np.errstate(invalid="ignore"):
-            return sums[..., 1:] / sums[..., :2]
+            moments[..., 1] /= moments[..., 0]
+        return moments
 
     figures = summarise(fit, taken, covariates, median=True)
     table = tidy({"from": levels.as_index(), "to": levels.as_index()}, figures[..., 1])

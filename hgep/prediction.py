@@ -71,10 +71,10 @@ def add_rows(visits: Visits, subject: Ints, elapsed: Floats) -> tuple[Visits, In
 BLOCK_ROWS = 20_000
 
 
-def prediction_draws(fit: Fitted, work: int = 0, count: int | None = None) -> Draws:
+def prediction_draws(fit: Fitted, work: int = 1, count: int | None = None) -> Draws:
     "The draws over which predictions are averaged, fewer if there are very many rows of `work`."
     if count is None:
-        count = int(np.clip(2e6 / max(fit.overview.rows, work / 10), 40, 1000))
+        count = min(max(1_000_000 // fit.overview.rows, 16), max(8_000_000 // int(work), 40), 1000)
     elif not isinstance(count, int | np.integer) or count < 1:
         raise ValueError(f"draws= must be a whole number from 1, and is {count!r}.")
     return fit.best_draws(count)
@@ -205,7 +205,7 @@ def predict(
     given: Panel | pd.DataFrame | None = None,  # histories to use in place of the fitted ones
     value: Any = None,  # which outcome, by default the first
     cuts: Sequence[float] | None = None,  # for a numeric outcome: give the chances of these bands
-    draws: int | None = None,  # how many posterior draws to average; by default 40 to 1,000
+    draws: int | None = None,  # how many posterior draws to average; by default 16 to 1,000
 ) -> pd.DataFrame:
     """What a visit would record at each row of `at`, given all of the subject's readings.
 
@@ -215,7 +215,7 @@ def predict(
     levels, (panel, visits) = Levels.of(fit.coding, value, cuts), fit.histories(given)
     subject, elapsed = panel.locate(at)
     check_reach(fit, elapsed - visits.times[visits.offsets[subject + 1] - 1], repr(panel.time))
-    work = len(at) + np.diff(visits.offsets)[np.unique(subject)].sum()
+    work = 1 + len(at) + np.diff(visits.offsets)[np.unique(subject)].sum()
     used, family = prediction_draws(fit, work, draws), numeric_family(levels.outcome)
     if family and cuts is None:
         tables, finish = _numeric_answers(levels, family, used)

@@ -22,7 +22,7 @@ from .errors import DataError
 from .fitted import Fitted, thin
 from .labels import label_text
 from .levels import numeric_family
-from .occupancy import occupancy
+from .occupancy import occupancy, rates_at
 from .reduction import reduced_model
 
 # %% ../nbs/61_states.ipynb #a5698666
@@ -66,8 +66,7 @@ def _state_names(fit: Fitted) -> pd.Index:
 # %% ../nbs/61_states.ipynb #47807a8a
 def _moves(draws: Draws, profile: Floats) -> Floats:
     "The rates between different states at these covariates."
-    factors = np.exp(np.einsum("c,dcjk->djk", profile, draws.effects).clip(max=600))
-    return draws.rates * factors * (1 - np.eye(draws.rates.shape[1]))
+    return rates_at(draws, profile) * (1 - np.eye(draws.rates.shape[1]))
 
 
 def _stays(fit: Fitted, profile: Floats) -> Floats:
@@ -116,11 +115,16 @@ def _describe(fit: Fitted, covariates: Covariates) -> dict[str, pd.DataFrame]:
     identity = np.tile(np.eye(len(names))[:, live], (len(best.sizes), 1, 1))
     spent = occupancy(best, cohort, np.array([fit.overview.follow_up]), identity, integrate=True)
     stay = _stays(fit, cohort.profiles[0])[:, live]
+    onward_figures = summarise(fit, onward, "mean")
+    never_left = (
+        stay[0] > 1e3 * fit.overview.subjects * fit.overview.follow_up
+    )  # zero, but for rounding
+    stay[::2, never_left], onward_figures[:, never_left] = np.inf, np.nan
     columns = {"state": names[live], **_emission_columns(fit, best.emissions.mean(axis=0)[live])}
     columns |= {"mean_stay": stay[0], "lower": stay[1], "upper": stay[2]}
     columns["share"] = spent.sum(axis=0).ravel() / spent.sum()
     columns["entry"] = occupancy(best, cohort, np.zeros(1), identity).mean(axis=0).ravel()
-    moves = tidy({"from": names[live], "to": names}, summarise(fit, onward, "mean"))
+    moves = tidy({"from": names[live], "to": names}, onward_figures)
     different = ~np.eye(len(names), dtype=np.bool_)[live].ravel()
     return {"states": pd.DataFrame(columns), "next_states": moves[different].reset_index(drop=True)}
 
@@ -145,7 +149,8 @@ def states(fit: Fitted, covariates: Covariates = None) -> pd.DataFrame:
     """One row for each live state that the data need.
 
     The columns give what it emits, its `mean_stay` with 95% limits, its `share` of the time that
-    subjects are alive within the mean follow-up, and its share at `entry`.
+    subjects are alive within the mean follow-up, and its share at `entry`. A state that nobody
+    is seen to leave has an infinite stay, and no next state.
     """
     return _table(fit, "states", covariates)
 
