@@ -33,7 +33,7 @@ from .filtering import log_likelihood, run_filter
 from .hamiltonian import HamiltonianMove
 from .paths import Paths, draw_paths, pin_rows, redraw_paths
 from .priors import Prior
-from .starts import process_with_emissions, starting_process
+from .starts import process_with_emissions, starting_pace, starting_process
 from .visits import Visits
 
 # %% ../nbs/39_blocked.ipynb #d0cc65d8
@@ -82,9 +82,10 @@ class BlockedChain:
                 visits.covariates, axis=0, return_inverse=True
             )
         self.eta = np.full(len(visits.readings.outcomes.family), 0.2)
-        self.beta, self.alpha = math.exp(rng.normal(prior.log_beta_mean, 0.5)), 1.0
+        pace = starting_pace(visits)
+        self.beta, self.alpha = rng.lognormal(0.0, 0.5) / pace, 1.0
         # The rough gradient needs one rate matrix for all visits, which covariates rule out.
-        self.hamiltonian = None if covariates else HamiltonianMove(visits)
+        self.hamiltonian = None if covariates else HamiltonianMove(visits, pace)
         self.start_from(self._starting_process())
 
     def _starting_process(self) -> Process:

@@ -15,9 +15,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import event
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 # %% ../nbs/00_compilation.ipynb #e99f4fd6
@@ -36,12 +36,18 @@ def _digest(module: Path) -> str:
     return digest.hexdigest()[:12]
 
 
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Otherwise numba compiles a function once more for each constant that is passed to it.
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     in_package = function.__module__.startswith("hgep.")
     if in_package:
         function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    compiled = numba.njit(**options)(function)
+    options.update(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = _Kernel(function, targetoptions=options)
     if in_package:
         # With nowhere to write, numba raises, and we compile afresh in each process.
         with contextlib.suppress(RuntimeError):

@@ -239,8 +239,8 @@ def propose(
 class HamiltonianMove:
     "Moves the active states' rates, entry and categorical emissions."
 
-    def __init__(self, visits: Visits) -> None:
-        self.schedule, self.scale = make_schedule(visits), 1 + len(visits.times) / 3
+    def __init__(self, visits: Visits, pace: float = 0.5) -> None:
+        self.schedule, self.scale = make_schedule(visits, pace), 1 + len(visits.times) / 3
         self.step, self.leaps = 0.6, 15 * max(len(visits.times) / 10_000, 1.0) ** 0.1
         self.accepted = self.proposed = 0
 

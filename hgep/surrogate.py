@@ -39,11 +39,13 @@ class Schedule(NamedTuple):
     factors: Ints  # (matrices, 2) each matrix is the product of these two
 
 
-def make_schedule(visits: Visits, together: int = 16) -> Schedule:
-    "Plan the passes over `visits`, whose time is counted in mean gaps."
+def make_schedule(visits: Visits, pace: float = 0.5, together: int = 16) -> Schedule:
+    "Plan the passes over `visits`, with about `pace` jumps in their unit of time, the mean gap."
     rows, gaps = len(visits.times), visit_gaps(visits)
     bits = 3 + (rows > 30_000) + (rows > 300_000)  # more data reveal smaller errors
-    unit = 2.0 ** np.maximum(np.frexp(gaps + 1e-9)[1] - bits, -bits - 3)
+    usual = min(float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0, 0.5 / pace)
+    finest = max(np.frexp(usual)[1] - bits - 3, -STEP_BITS)
+    unit = 2.0 ** np.maximum(np.frexp(gaps + 1e-9)[1] - bits, finest)
     rounded = np.where(gaps > 0, np.maximum(np.round(gaps / unit), 1) * unit, 0.0)
     lengths, length_of = np.unique((rounded * 2**STEP_BITS).astype(np.int64), return_inverse=True)
 

@@ -160,11 +160,10 @@ def regroup(chains: Sequence[SearchingChain]) -> None:
     scores = np.array([chain.score() for chain in chains])
     states = np.array([np.mean(chain.recent, axis=0)[1] for chain in chains])
     close, prior = scores > scores.max() - CLEAR_LEAD, chains[0].prior
-    if np.ptp(states[close]) > 0.5 and prior == default_prior(chains[0].visits):
+    is_sparse_default = prior == default_prior(chains[0].visits) and prior.alpha_rate > 1000
+    if np.ptp(states[close]) > 0.5 and is_sparse_default:
         for chain in chains:
-            chain.prior = prior._replace(
-                alpha_rate=max(prior.alpha_rate / RELAXATION, min(prior.alpha_rate, 30.0))
-            )
+            chain.prior = prior._replace(alpha_rate=prior.alpha_rate / RELAXATION)
         scores = np.array([chain.score() for chain in chains])
     best = chains[scores.argmax()]
     for chain, score in zip(chains, scores, strict=True):

@@ -7,9 +7,9 @@ exact, the joint distribution stays as it was, so each statistic's mean change i
 
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.special import gammaln, softmax
 
-from hgep import blocked, conditionals
+from hgep import blocked, hamiltonian
 from hgep.blocked import BlockedChain
 from hgep.draws import Process
 from hgep.effects import ENTRY_ROWS, Effects
@@ -23,6 +23,8 @@ SUBJECTS, TIMES = 4, np.array([0.0, 0.5, 0.5, 1.7, 3.0])
 CONSTANTS = {CATEGORICAL: [0.0, 0, 0], NORMAL: [0.0, 1, 1e-3], POISSON: [2.0, 1, 0]}
 CASES = {
     "categorical": {},
+    "Gibbs steps alone": {"gibbs_alone": True},  # the Hamiltonian move could hide their faults
+    "few states active": {"threshold": 0.3},  # so that gaps are often pinned
     "normal": {"family": NORMAL},
     "poisson": {"family": POISSON},
     "censored": {"censored": True},
@@ -50,8 +52,6 @@ def draw_features(rng, family, emissions, censored):
         z = rng.normal(emissions[:, 0], emissions[:, 1])
         return np.c_[np.ones(len(z)), z, z * z]
     if family == POISSON:
-        from scipy.special import gammaln
-
         y = rng.poisson(emissions[:, 0])
         return np.c_[np.ones(len(y)), y, gammaln(y + 1)]
     features = rng.multinomial(1, emissions).astype(float)
@@ -172,12 +172,13 @@ def statistics(chain):
     return found
 
 
-def z_scores(replicates, sweeps=6, **case):
+def z_scores(replicates, sweeps=6, gibbs_alone=False, threshold=BlockedChain.threshold, **case):
     "For each statistic, its mean change in standard errors."
     rng, changes = np.random.default_rng(0), []
     exact, censored = case.get("exact", False), case.get("censored", False)
     for _ in range(replicates):
         chain = chain_from_the_prior(rng, **case)
+        chain.hamiltonian, chain.threshold = None if gibbs_alone else chain.hamiltonian, threshold
         before = statistics(chain)
         for sweep in range(sweeps):
             if sweep:
@@ -200,34 +201,32 @@ def test_sweeps_keep_the_joint_distribution(case, replicates):
     assert max(map(abs, scores.values())) < 4.2, scores
 
 
-def forget_the_leak(monkeypatch):
-    first_states = blocked.first_states
+def wrap(monkeypatch, module, name, position, spoil):
+    "Plant a bug: spoil one argument of a function that the sampler calls."
+    function = getattr(module, name)
 
-    def renormalised(process, count):
-        active = first_states(process, count)
-        return active._replace(rates=active.rates - np.diag(active.rates.sum(axis=1)))
-
-    monkeypatch.setattr(BlockedChain, "threshold", 0.3)
-    monkeypatch.setattr(blocked, "first_states", renormalised)
-
-
-def count_jumps_twice(monkeypatch):
-    def draw_process(rng, outcomes, evidence, *others):
-        return conditionals.draw_process(
-            rng, outcomes, evidence._replace(jumps=2 * evidence.jumps), *others
+    def spoiled(*arguments):
+        return function(
+            *arguments[:position], spoil(arguments[position]), *arguments[position + 1 :]
         )
 
-    monkeypatch.setattr(blocked, "draw_process", draw_process)
+    monkeypatch.setattr(module, name, spoiled)
 
 
-@pytest.mark.parametrize("plant", [count_jumps_twice])
-def test_a_planted_bug_is_caught(plant, monkeypatch):
-    plant(monkeypatch)
-    scores = z_scores(400)
-    print(plant.__name__, "largest |z|:", max(map(abs, scores.values())))
+def twice_the_jumps(evidence):
+    return evidence._replace(jumps=2 * evidence.jumps)
+
+
+BUGS = {
+    "tables from twice the jumps": (blocked, "draw_weights", 2, twice_the_jumps),
+    "rates from twice the jumps": (blocked, "draw_process", 2, twice_the_jumps),
+    "Hamiltonian move with half of beta": (hamiltonian, "propose", 7, lambda beta: beta / 2),
+}
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_is_caught(bug, monkeypatch):
+    wrap(monkeypatch, *BUGS[bug])
+    scores = z_scores(400, gibbs_alone=BUGS[bug][0] is blocked)
+    print(bug, "largest |z|:", max(map(abs, scores.values())))
     assert max(map(abs, scores.values())) > 4.2
-
-
-def test_pinning_is_exact_when_few_states_are_active(monkeypatch):
-    monkeypatch.setattr(BlockedChain, "threshold", 0.3)
-    assert max(map(abs, z_scores(400).values())) < 4.2

@@ -1,0 +1,91 @@
+"""Wall time of HGEP fits: beside msm, on one core and two, and as the panel grows. Needs R."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+
+from benchmarks.panels import keep, load_kernels, panel_named, quiet_fit, true_model
+from benchmarks.peer import msm_hidden, msm_markov
+
+TINY_FIT = """
+import hgep, warnings
+warnings.simplefilter("ignore")
+panel = hgep.datasets.simulate_panel([[0, 1], [1, 0]], subjects=5, visits=4, seed=0)
+hgep.HGEP().fit(panel, seed=0, warmup=10, draws=10, progress=False).predict(panel.to_frame())
+"""
+
+
+def seconds(action, repeats=1):
+    "The median wall time of `action(repeat)`."
+    times = []
+    for repeat in range(repeats):
+        started = time.perf_counter()
+        action(repeat)
+        times.append(time.perf_counter() - started)
+    return float(np.median(times))
+
+
+def converged_fit(panel, repeats, **settings):
+    def fit(seed):
+        if not quiet_fit(panel, seed, **settings).converged:
+            raise RuntimeError("A fit that is timed to convergence did not converge.")
+
+    return seconds(fit, repeats)
+
+
+def python(code, repeats, **environment):
+    command, environment = [sys.executable, "-c", code], {**os.environ, **environment}
+    return seconds(lambda _: subprocess.run(command, env=environment, check=True), repeats)
+
+
+def row(what, ours, against="", theirs=np.nan):
+    return {
+        "what": what,
+        "seconds": ours,
+        "against": against,
+        "its seconds": theirs,
+        "ratio": ours / theirs,
+    }
+
+
+def rows():
+    panel = panel_named("peer_markov")
+    msm = msm_markov(panel, true_model("peer_markov"))["wall_seconds"]
+    sweeps = seconds(lambda _: quiet_fit(panel, warmup=150, draws=1850))
+    yield row("peer_markov, 4 x 2,000 sweeps", sweeps, "msm's Markov fit", msm)
+    yield row("peer_markov, converged", converged_fit(panel, 3), "msm's Markov fit", msm)
+
+    panel = panel_named("peer_hidden")
+    msm, usual = (
+        msm_hidden(panel, true_model("peer_hidden"))["wall_seconds"],
+        converged_fit(panel, 3),
+    )
+    yield row("peer_hidden, converged", usual, "msm's hidden fit", msm)
+    yield row("peer_hidden, on one core", converged_fit(panel, 3, n_jobs=1), "two cores", usual)
+    larger = converged_fit(panel_named("peer_hidden", 10_000), 1)
+    yield row("peer_hidden, 100,000 rows", larger, "10,000 rows", usual)
+
+    imports = python("import numba, pandas, scipy.linalg", 5)
+    yield row(
+        "import, tiny fit, predict",
+        python(TINY_FIT, 5),
+        "importing numba, pandas, scipy.linalg",
+        imports,
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        yield row("the same, first run", python(TINY_FIT, 1, NUMBA_CACHE_DIR=empty))
+
+    panel = panel_named("peer_hidden", 100_000)
+    spent = seconds(lambda _: quiet_fit(panel, warmup=20, draws=10))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    yield row("1,000,000 rows, 4 x 30 sweeps", spent) | {"peak GB": peak}
+
+
+if __name__ == "__main__":
+    load_kernels()
+    keep("posterior", rows())
