@@ -24,6 +24,7 @@ website:
     style: docked
     collapse-level: 1
     contents:
+      - guides/tour.ipynb
       - section: The model
         contents:
           - 10_ctmp.ipynb
@@ -51,6 +52,7 @@ website:
           - 37_hamiltonian.ipynb
           - 38_starts.ipynb
           - 39_blocked.ipynb
+          - 44_warming.ipynb
       - section: The talk's sampler
         contents:
           - 40_franchise.ipynb
@@ -86,6 +88,8 @@ website:
         contents:
           - guides/your_file.ipynb
           - guides/from_msm.ipynb
+          - guides/checking.ipynb
+          - guides/large_data.ipynb
           - guides/command_line.ipynb
       - guides/reference.ipynb
       - guides/contributing.ipynb
@@ -104,7 +108,6 @@ website:
           - 23_spelling.ipynb
           - 26_coding.ipynb
           - 27_reading.ipynb
-          - 44_warming.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb
