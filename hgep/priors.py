@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Prior', 'default_prior']
 
-# %% ../nbs/29_priors.ipynb #acfb099d
+# %% ../nbs/29_priors.ipynb #1231b441
 from typing import NamedTuple
 
+from .emissions import CATEGORICAL
 from .visits import Visits
 
 # %% ../nbs/29_priors.ipynb #6e9ed962
@@ -31,4 +32,5 @@ class Prior(NamedTuple):
 def default_prior(visits: Visits) -> Prior:
     "The prior of a fit that is given none."
     measured = int(visits.readings.features.any(axis=1)[visits.reading].sum())
-    return Prior(alpha_rate=1 + (measured / 50) ** 1.5)
+    categorical = (visits.readings.outcomes.family == CATEGORICAL).all()
+    return Prior(alpha_rate=1 + (measured / 50) ** (1.5 if categorical else 6))

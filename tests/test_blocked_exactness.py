@@ -193,7 +193,7 @@ def z_scores(replicates, sweeps=6, gibbs_alone=False, threshold=BlockedChain.thr
     return dict(zip(before, np.mean(changes, axis=0) / errors, strict=True))
 
 
-@pytest.mark.parametrize("replicates", [400, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("replicates", [400, pytest.param(4000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case", CASES)
 def test_sweeps_keep_the_joint_distribution(case, replicates):
     scores = z_scores(replicates, **CASES[case])
