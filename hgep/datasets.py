@@ -31,7 +31,7 @@ def _survival_data(name: str) -> pd.DataFrame:
 def pbcseq(
     deaths: bool = False,  # add a row at each death, with "dead" in the column `edema`
     transplants: bool = False,  # likewise, with "transplant"
-    survivors: bool = False,  # with either, add an empty row where each other follow-up ends
+    survivors: bool = True,  # with either, add an empty row where each other follow-up ends
 ) -> pd.DataFrame:
     "The 1,945 visits of the PBC trial, with the added columns `years` and `log_bili`."
     visits = _survival_data("pbcseq")
