@@ -1,8 +1,9 @@
 """PMCMC and particle Gibbs leave the joint distribution of data and unknowns unchanged.
 
 Each trial draws everything from the prior, with a simulator that shares no code with the samplers,
-and then runs a few sweeps. If they are exact, no statistic changes on average. Trials are
-independent, so the standard errors need no allowance for autocorrelation.
+and then, as in Geweke's test, alternates sweeps with new readings of the paths. If the sweeps are
+exact, no statistic changes on average. Trials are independent, so the standard errors need no
+allowance for autocorrelation.
 """
 
 import os
@@ -10,6 +11,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ from hgep.emissions import FAMILIES, NUMERIC_FAMILIES, draw_emissions, log_margi
 from hgep.franchise import EVENT, History, add_subject, empty_franchise
 from hgep.pmcmc import ParticleChain
 from hgep.priors import Prior
-from hgep.smc import Hyperparameters
+from hgep.smc import Hyperparameters, possible_endings
 from hgep.visits import Outcomes, Readings, Visits, categorical_visits
 
 PRIOR = Prior(
@@ -32,18 +34,13 @@ PRIOR = Prior(
     log_eta_sd=0.7,
     ending_rate=5.0,
 )
+SUBJECTS, SCHEDULE = 3, [0.0, 0.6, 1.5, 1.5, 3.0]
 CONSTANTS = {"categorical": [0, 0, 0], "normal": [0, 1, 0.05], "poisson": [1.5, 0.5, 0]}
 
 
 class Case(NamedTuple):
     families: list[str]
     endings: int = 0  # the first is exactly timed, and with endings comes censoring
-    subjects: int = 3
-    schedule: tuple[float, ...] = (0.0, 0.6, 1.5, 1.5, 3.0)
-    particles: int = 2
-    prior: Prior = PRIOR
-    trials: int = 6000  # of a long run
-    sweeps: int = 10
 
 
 CASES = {
@@ -52,23 +49,13 @@ CASES = {
     "poisson": Case(["poisson"]),
     "death": Case(["categorical"], endings=2),
     "everything": Case(["categorical", "normal", "poisson"], endings=2),
-    # A stale estimate shows only where one subject's likelihood hangs on another's path.
-    "entangled": Case(
-        ["categorical"] * 8,
-        subjects=2,
-        schedule=(0.0, 0.5, 1.0),
-        particles=10,
-        prior=PRIOR._replace(log_eta_mean=-2.0, log_eta_sd=1.5),
-        trials=16_000,
-        sweeps=30,
-    ),
 }
 
 
-def simulate_paths(rng, hyper, case):
+def simulate_paths(rng, hyper):
     "Each subject's events as (time, state, table). A row lists the table of each guest."
     dishes, guests, time_in_state, ended = [], {}, {}, {}
-    for _ in range(case.subjects):
+    for _ in range(SUBJECTS):
         state, time, events = 0, 0.0, []
         while state >= 0:
             row = guests.setdefault(state, [])
@@ -77,9 +64,9 @@ def simulate_paths(rng, hyper, case):
             if state:
                 wait = (hyper.rate + time_in_state.get(state, 0.0)) * rng.pareto(shape)
                 time_in_state[state] = time_in_state.get(state, 0.0) + min(
-                    wait, case.schedule[-1] - time
+                    wait, SCHEDULE[-1] - time
                 )
-                if (time := time + wait) > case.schedule[-1]:
+                if (time := time + wait) > SCHEDULE[-1]:
                     break
             pick = rng.random() * shape
             if pick >= len(row) + hyper.mass:
@@ -110,31 +97,29 @@ def simulate_features(rng, outcomes, emission):
     return np.concatenate(parts).astype(float)
 
 
-def simulate(rng, case):
-    "Hyperparameters, a history and its visits, from the prior."
-    families, endings, prior = case.families, case.endings, case.prior
+def simulate_hyperparameters(rng, case):
+    concentration = rng.gamma(PRIOR.alpha_shape, 1 / PRIOR.alpha_rate)
+    return Hyperparameters(
+        concentration,
+        rng.gamma(concentration, 1 / PRIOR.gamma),
+        rng.lognormal(PRIOR.log_beta_mean, PRIOR.log_beta_sd),
+        rng.gamma(PRIOR.ending_shape, 1 / PRIOR.ending_rate, case.endings),
+        rng.lognormal(PRIOR.log_eta_mean, PRIOR.log_eta_sd, len(case.families)),
+    )
+
+
+def observe(rng, case, hyper, paths):
+    "A history and its visits, with emissions from the prior and readings from those."
+    families, endings = case
     codes = np.array([FAMILIES[name] for name in families])
     constants = np.concatenate([CONSTANTS[name] for name in families]).astype(float)
     outcomes = Outcomes(codes, 3 * np.arange(len(codes) + 1), constants)
-    concentration = rng.gamma(prior.alpha_shape, 1 / prior.alpha_rate)
-    hyper = Hyperparameters(
-        concentration,
-        rng.gamma(concentration, 1 / prior.gamma),
-        rng.lognormal(prior.log_beta_mean, prior.log_beta_sd),
-        rng.gamma(prior.ending_shape, 1 / prior.ending_rate, endings),
-        rng.lognormal(prior.log_eta_mean, prior.log_eta_sd, len(codes)),
-    )
-    paths = list(simulate_paths(rng, hyper, case))
     states = 1 + max(state for path in paths for _, state, _ in path)
     emissions = draw_emissions(rng, outcomes, np.zeros((states, len(constants))), hyper.eta)
     rows, events, offsets, tables = [], [], [(0, 0)], {-1}
     for path in paths:
         starts, last = [time for time, _, _ in path], path[-1]
-        times = (
-            [*(t for t in case.schedule if t < last[0]), last[0]]
-            if last[1] == -1
-            else case.schedule
-        )
+        times = [*(t for t in SCHEDULE if t < last[0]), last[0]] if last[1] == -1 else SCHEDULE
         for time, state, table in path:
             row = len(rows) + np.searchsorted(times, time)
             events.append((time, row, state, table not in tables, table, -1))
@@ -155,7 +140,7 @@ def simulate(rng, case):
     covariates = np.zeros((len(rows), 0))
     readings = Readings(*readings, outcomes)
     visits = Visits(row_offsets, times, np.arange(len(rows)), covariates, readings)
-    return hyper, History(event_offsets, np.array(events, EVENT), seen), visits
+    return History(event_offsets, np.array(events, EVENT), seen), visits
 
 
 def statistics(chain):
@@ -186,17 +171,24 @@ def statistics(chain):
     }
 
 
-def largest_drift(label, gibbs, **changed):
-    "The statistic whose mean changed by most standard errors, and by how many."
-    case, rng, changes = CASES[label]._replace(**changed), np.random.default_rng(0), []
-    for _ in range(case.trials):
-        hyper, history, visits = simulate(rng, case)
-        chain = ParticleChain(visits, case.prior, rng, case.particles, gibbs)
+def largest_drift(label, gibbs, trials=3000, rounds=4):
+    "By how many standard errors the mean of a statistic changed, at most."
+    case, rng, changes = CASES[label], np.random.default_rng(0), []
+    for _ in range(trials):
+        hyper = simulate_hyperparameters(rng, case)
+        history, visits = observe(rng, case, hyper, list(simulate_paths(rng, hyper)))
+        chain = ParticleChain(visits, PRIOR, rng, particles=2, gibbs=gibbs)
         chain.hyper, chain.history = hyper, history
         before = statistics(chain)
-        chain.warm_up(case.sweeps)
+        chain.warm_up(3)
+        for _ in range(rounds - 1):
+            events = chain.history.events[["time", "state", "table"]]
+            paths = [events[a:b].tolist() for a, b in pairwise(chain.history.offsets)]
+            chain.history, chain.visits = observe(rng, case, chain.hyper, paths)
+            chain.endings = possible_endings(chain.visits)
+            chain.warm_up(3)
         changes.append([value - before[name] for name, value in statistics(chain).items()])
-    errors = np.std(changes, axis=0) / np.sqrt(case.trials)
+    errors = np.std(changes, axis=0) / np.sqrt(trials)
     drifts = abs(np.mean(changes, axis=0)) / np.maximum(errors, 1e-12)
     name, drift = list(before)[drifts.argmax()], drifts.max()
     print(f"{label}, gibbs={gibbs}: {name} drifts by {drift:.1f}")
@@ -206,7 +198,7 @@ def largest_drift(label, gibbs, **changed):
 @pytest.mark.parametrize("gibbs", [False, True])
 @pytest.mark.parametrize("case", ["categorical", "everything"])
 def test_joint_distribution(case, gibbs):
-    assert largest_drift(case, gibbs, trials=800, sweeps=4) < 4
+    assert largest_drift(case, gibbs, trials=500, rounds=2) < 4
 
 
 @pytest.mark.slow
@@ -257,8 +249,7 @@ def test_a_planted_trap_is_caught(trap, tmp_path):
         assert source.count(old) == 1
         path.write_text(source.replace(old, new), encoding="utf-8")
     environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    case = "entangled" if trap == "a stale estimate" else "categorical"
-    report = subprocess.check_output([sys.executable, __file__, case], env=environment, text=True)
+    report = subprocess.check_output([sys.executable, __file__], env=environment, text=True)
     print(f"{trap}: {report}")
     assert float(report.split()[-1]) > 4
 
@@ -301,4 +292,4 @@ def test_a_clinical_panel_fits(sampler):
 
 
 if __name__ == "__main__":
-    largest_drift(sys.argv[1], gibbs=False)
+    largest_drift("categorical", gibbs=False)
