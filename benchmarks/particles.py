@@ -5,6 +5,8 @@
 cost:       CPU time of a PMCMC sweep as subjects, visits and particles grow.
 efficiency: effective draws per CPU second, for the worst quantity that `fit.diagnostics` lists.
 agreement:  how far PMCMC's predictions are from the blocked sampler's, at 40 x 6 visits.
+
+An effective sample size from chains whose R-hat is well above 1.05 is only a rough guide.
 """
 
 import sys
@@ -53,19 +55,22 @@ def cost():
 
 
 def efficiency():
-    for subjects, visits, seconds in [(72, 6, 10), (1000, 10, 30)]:
+    for subjects, visits, draws in [(72, 6, 1000), (1000, 10, 150)]:
         panel = simulated(subjects, visits)
         for sampler in ["blocked", "pmcmc", "particle_gibbs"]:
-            settings = {"sampler": sampler, "progress": False, "n_jobs": 1}
-            hgep.HGEP().fit(simulated(10, 3), seed=0, draws=10, **settings)  # loads the kernels
+            settings = {"sampler": sampler, "chains": 2, "progress": False, "n_jobs": 1}
+            hgep.HGEP().fit(
+                simulated(10, 3), seed=0, warmup=10, draws=10, **settings
+            )  # loads the kernels
             start = time.process_time()
-            fit = hgep.HGEP().fit(panel, seed=0, max_time=seconds, **settings)
+            fit = hgep.HGEP().fit(panel, seed=0, warmup=100, draws=draws, **settings)
             spent, table = time.process_time() - start, fit.diagnostics()
             yield {
                 "panel": f"{subjects} x {visits}",
                 "sampler": sampler,
+                "draws": f"2 x {draws}",
                 "CPU seconds": round(spent, 1),
-                "acceptance": round(fit.details.get("acceptance", np.nan), 2),
+                "acceptance": round(fit.details["acceptance"], 2) if sampler != "blocked" else None,
                 "worst R-hat": round(table["r_hat"].max(), 3),
                 "least ESS": round(table["ess"].min()),
                 "ESS per second": float(f"{table['ess'].min() / spent:.3g}"),
@@ -79,10 +84,11 @@ def agreement():
 
     def predictions(sampler, seed, **settings):
         fit = hgep.HGEP().fit(panel, seed=seed, sampler=sampler, progress=False, **settings)
+        print(f"{sampler}, seed {seed}: {fit!r}", file=sys.stderr)
         return fit.predict(at).to_numpy()
 
     def long_run(sampler):
-        runs = np.array([predictions(sampler, n, chains=1, draws=3000) for n in range(1, 9)])
+        runs = np.array([predictions(sampler, n, chains=1, draws=1000) for n in range(1, 9)])
         return runs.mean(axis=0), runs.var(axis=0, ddof=1) / len(runs)
 
     default, (long, variance) = predictions("blocked", 0), long_run("blocked")

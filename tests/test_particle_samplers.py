@@ -249,7 +249,8 @@ def test_a_planted_trap_is_caught(trap, tmp_path):
         assert source.count(old) == 1
         path.write_text(source.replace(old, new), encoding="utf-8")
     environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    report = subprocess.check_output([sys.executable, __file__], env=environment, text=True)
+    trials = "9000" if trap == "a stale estimate" else "2000"  # its bias is the smallest
+    report = subprocess.check_output([sys.executable, __file__, trials], env=environment, text=True)
     print(f"{trap}: {report}")
     assert float(report.split()[-1]) > 4
 
@@ -292,4 +293,4 @@ def test_a_clinical_panel_fits(sampler):
 
 
 if __name__ == "__main__":
-    largest_drift("categorical", gibbs=False)
+    largest_drift("categorical", gibbs=False, trials=int(sys.argv[1]))
