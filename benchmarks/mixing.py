@@ -20,7 +20,7 @@ from hgep.chains import run_chains
 from hgep.coding import Coding
 from hgep.priors import Prior
 
-SECONDS = 40
+SECONDS = 30
 
 
 def plain_chain(visits, rng):

@@ -33,4 +33,4 @@ def default_prior(visits: Visits) -> Prior:
     "The prior of a fit that is given none."
     measured = int(visits.readings.features.any(axis=1)[visits.reading].sum())
     categorical = (visits.readings.outcomes.family == CATEGORICAL).all()
-    return Prior(alpha_rate=1 + (measured / 50) ** (1.5 if categorical else 6))
+    return Prior(alpha_rate=1 + (measured / 200) ** (2 if categorical else 10))
