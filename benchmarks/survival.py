@@ -4,6 +4,7 @@ python -m benchmarks.survival [folder with cav.csv]
 """
 
 import sys
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -21,7 +22,8 @@ if __name__ == "__main__":
     )
     dead, last = fit.prevalence(YEARS).query("level == 4"), cav.groupby("PTNUM").tail(1)
     curve = stats.ecdf(stats.CensoredData.right_censored(last.years, last.state != 4)).sf
-    limits = curve.confidence_interval()
+    with warnings.catch_warnings(action="ignore"):  # they are undefined before the first death
+        limits = curve.confidence_interval()
     year_after = last[last.state == 4].assign(years=lambda rows: rows.years + 1)
     table = pd.DataFrame(
         {

@@ -80,6 +80,8 @@ def verdict(fit: Fitted) -> str:
     if len(short := unconverged(table)):
         names = name_some(list(short.quantity), 3)
         text += f". R-hat is over {MOST_R_HAT}, or the size under {LEAST_ESS}, for {names}"
+    if fit.details.get("warmups", 1) > 1:
+        text += ". The chains first settled on different states, and were regrouped"
     if fit.details.get("stopped_by"):
         text += f". The run was stopped by {fit.details['stopped_by']}"
     if fit.details.get("sampler") in ("pmcmc", "particle_gibbs"):
