@@ -82,7 +82,7 @@ def verdict(fit: Fitted) -> str:
         text += f". R-hat is over {MOST_R_HAT}, or the size under {LEAST_ESS}, for {names}"
     if fit.details.get("warmups", 1) > 1:
         text += ". The chains first settled on different states, and were regrouped"
-    if fit.details.get("stopped_by"):
+    if len(short) and fit.details.get("stopped_by"):
         text += f". The run was stopped by {fit.details['stopped_by']}"
     if fit.details.get("sampler") in ("pmcmc", "particle_gibbs"):
         text += f". Sampler {fit.details['sampler']!r}, acceptance {fit.details['acceptance']:.0%}"
