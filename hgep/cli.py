@@ -237,16 +237,13 @@ def _compare(args: argparse.Namespace) -> None:
 
 
 def _demo(args: argparse.Namespace) -> None:
-    visits = hgep.datasets.pbcseq(deaths=True)
+    visits = hgep.datasets.pbcseq()
     visits["edema"] = visits["edema"].replace({0: "none", 0.5: "mild", 1: "resistant"})
-    levels = ["none", "mild", "resistant", "dead"]
-    panel = Panel(visits, "id", "years", "edema", death="dead", levels=levels)
+    panel = Panel(visits, "id", "years", "edema", levels=["none", "mild", "resistant"])
     prepare_folder(args.out)
-    print(
-        "Edema and death in the Mayo Clinic trial in primary biliary cirrhosis (survival::pbcseq)."
-    )
+    print("Edema in the Mayo Clinic trial in primary biliary cirrhosis (survival::pbcseq).")
     fit = hgep.HGEP().fit(panel, seed=0)
-    write_results(fit, args.out, horizon=10)
+    write_results(fit, args.out, horizon=5)
     print(
         fit.summary(), f"\n\nSee summary.txt, prevalence.png and report.html in {args.out}", sep=""
     )
