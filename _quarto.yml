@@ -52,7 +52,6 @@ website:
           - 37_hamiltonian.ipynb
           - 38_starts.ipynb
           - 39_blocked.ipynb
-          - 44_warming.ipynb
       - section: The talk's sampler
         contents:
           - 40_franchise.ipynb
@@ -87,6 +86,7 @@ website:
       - section: Guides
         contents:
           - guides/your_file.ipynb
+          - guides/clinical.ipynb
           - guides/from_msm.ipynb
           - guides/checking.ipynb
           - guides/large_data.ipynb
@@ -108,6 +108,7 @@ website:
           - 23_spelling.ipynb
           - 26_coding.ipynb
           - 27_reading.ipynb
+          - 44_warming.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb

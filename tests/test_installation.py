@@ -87,6 +87,7 @@ def test_installed_package_runs(source, python, dist, tmp_path):
     ]
     (tmp_path / "example.py").write_text("\n".join(checks + blocks), encoding="utf-8")
     fit = ["fit", "visits.csv", "--subject", "id", "--time", "years", "--value", "edema"]
+    fit += ["--draws", "50", "--warmup", "50"]
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     run("chmod", "-R", "a-w", "venv", cwd=tmp_path)
     try:
