@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/.ready
 
-.PHONY: demo test test-slow export
+.PHONY: demo experiments test test-slow export
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -11,6 +11,9 @@ $(READY): pyproject.toml
 
 demo: $(READY)
 	.venv/bin/hgep demo --out demo
+
+experiments: $(READY)
+	.venv/bin/python -m benchmarks.experiments
 
 test: $(READY)
 	.venv/bin/ruff check .
