@@ -83,6 +83,7 @@ website:
           - 73_markov.ipynb
           - 74_hidden.ipynb
           - 75_evaluation.ipynb
+          - 90_experiments.ipynb
       - section: Guides
         contents:
           - guides/your_file.ipynb
