@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['Prior', 'default_prior']
 
-# %% ../nbs/29_priors.ipynb #1231b441
+# %% ../nbs/29_priors.ipynb #cd1b1f74
 from typing import NamedTuple
+
+import numpy as np
 
 from .emissions import CATEGORICAL
 from .visits import Visits
@@ -31,6 +33,6 @@ class Prior(NamedTuple):
 # %% ../nbs/29_priors.ipynb #a595e716
 def default_prior(visits: Visits) -> Prior:
     "The prior of a fit that is given none."
-    measured = int(visits.readings.features.any(axis=1)[visits.reading].sum())
+    measured = int(np.count_nonzero(np.abs(visits.readings.features).sum(axis=1)[visits.reading]))
     categorical = (visits.readings.outcomes.family == CATEGORICAL).all()
     return Prior(alpha_rate=1 + (measured / 200) ** (2 if categorical else 10))

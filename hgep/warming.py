@@ -165,7 +165,7 @@ def regroup(chains: Sequence[SearchingChain]) -> None:
         for chain in chains:
             chain.prior = prior._replace(alpha_rate=prior.alpha_rate / RELAXATION)
         scores = np.array([chain.score() for chain in chains])
-    best = chains[scores.argmax()]
+    best = chains[int(scores.argmax())]
     for chain, score in zip(chains, scores, strict=True):
         if score < scores.max() - CLEAR_LEAD / 2:
             vars(chain).update(best.snapshot())
