@@ -24,6 +24,7 @@ website:
     style: docked
     collapse-level: 1
     contents:
+      - {text: Overview, href: index.ipynb}
       - guides/tour.ipynb
       - section: The model
         contents:
@@ -52,6 +53,7 @@ website:
           - 37_hamiltonian.ipynb
           - 38_starts.ipynb
           - 39_blocked.ipynb
+          - 44_warming.ipynb
       - section: The talk's sampler
         contents:
           - 40_franchise.ipynb
@@ -93,6 +95,8 @@ website:
           - guides/large_data.ipynb
           - guides/command_line.ipynb
       - guides/reference.ipynb
+      - guides/benchmarks.ipynb
+      - guides/limits.ipynb
       - guides/contributing.ipynb
       - section: Plumbing
         contents:
@@ -109,7 +113,6 @@ website:
           - 23_spelling.ipynb
           - 26_coding.ipynb
           - 27_reading.ipynb
-          - 44_warming.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb

@@ -4,11 +4,12 @@ The spread is the standard deviation of an estimate over the seeds, in units of 
 standard deviation, for the quantities of `diagnostics()`: the root mean square, and the largest.
 """
 
+import time
+
 import numpy as np
 
 from benchmarks.panels import (
     RANDOM_MODELS,
-    REAL_PANELS,
     TEST_MODELS,
     keep,
     load_kernels,
@@ -19,15 +20,16 @@ from hgep.diagnostics import traces
 
 
 def rows():
-    for name in [*TEST_MODELS, *REAL_PANELS, *RANDOM_MODELS]:
-        seeds = 4 if name in [*TEST_MODELS, "pbcseq"] else 1
+    for name in [*TEST_MODELS, "pbcseq", *RANDOM_MODELS]:
+        seeds = 1 if name in RANDOM_MODELS else 4
+        started = time.process_time()
         fits = [quiet_fit(panel_named(name), seed) for seed in range(1, seeds + 1)]
         row = {
             "panel": name,
             "seeds": seeds,
             "converged": sum(fit.converged for fit in fits),
             "regrouped": sum(fit.details["warmups"] > 1 for fit in fits),
-            "median seconds": np.median([fit.details["seconds"] for fit in fits]),
+            "CPU seconds": (time.process_time() - started) / seeds,
             "least ESS": min(fit.diagnostics().ess.min() for fit in fits),
         }
         if seeds > 1:
