@@ -83,7 +83,7 @@ class Run:
     log_time_unit: float
     kept: list[list[_Kept]]
     warmups: list[int]  # the length of each so far
-    regroup: Callable[[Any], None] | None
+    regroup: Callable[[Any], bool] | None
     thinning: int = 1
 
     def extend(self, target: int, deadline: float, parallel: Any, bar: Any) -> bool:
@@ -117,13 +117,8 @@ class Run:
 
     def next_target(self, target: int, table: pd.DataFrame) -> int:
         "How far to go before looking again. Chains that disagree go back to warming up."
-        if (
-            table.r_hat.max() > DISAGREEMENT
-            and len(self.warmups) < MOST_WARMUPS
-            and self.warmups[0]
-            and self.regroup
-        ):
-            self.regroup([runner.chain for runner in self.runners])
+        disagree = table.r_hat.max() > DISAGREEMENT and len(self.warmups) < MOST_WARMUPS
+        if disagree and self.regroup and self.regroup([runner.chain for runner in self.runners]):
             self.warmups.append(int(1.3 * self.warmups[-1]))
             self.warmup = target + self.warmups[-1]
             return self.warmup + FIRST_DRAWS * self.thinning
@@ -148,7 +143,7 @@ def run_chains(
     max_time: float,  # seconds, not counting compilation
     progress: bool,
     n_jobs: int | None,
-    regroup: Callable[[Any], None] | None = None,  # prepares chains for another warm-up
+    regroup: Callable[[Any], bool] | None = None,  # prepares chains for another warm-up
 ) -> tuple[Draws, Floats, dict[str, Any]]:
     "The draws, their log-likelihoods, and details of the run."
     import joblib

@@ -140,7 +140,9 @@ class HGEP:
             warmup=WARMUP if warmup is None else warmup,
             progress=progress,
             n_jobs=n_jobs,
-            regroup=regroup if sampler == "blocked" else None,
+            regroup=partial(regroup, may_tighten=self.prior is None)
+            if sampler == "blocked"
+            else None,
         )
         fit.details["sampler"] = sampler
         return fit
