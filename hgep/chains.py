@@ -68,7 +68,7 @@ def _advance(
 
 # %% ../nbs/70_chains.ipynb #624a5a37
 FIRST_DRAWS, MOST_DRAWS = 160, 800  # per chain, when the number is not given
-DISAGREEMENT, MOST_WARMUPS = 1.2, 4
+DISAGREEMENT, MOST_WARMUPS = 1.2, 12
 
 
 @dataclass
@@ -76,15 +76,16 @@ class Run:
     "The chains of one fit, and their draws so far."
 
     runners: list[_Runner]
-    warmup: int
+    warmup: int  # the sweep at which the latest warm-up ends
     fixed: bool  # whether the number of draws was given
     overview: Overview
     coding: Coding
     log_time_unit: float
     kept: list[list[_Kept]]
-    warmups: list[int]  # the length of each so far
+    warmup_length: int
     regroup: Callable[[Any], bool] | None
     thinning: int = 1
+    warmups: int = 1
 
     def extend(self, target: int, deadline: float, parallel: Any, bar: Any) -> bool:
         "Bring every chain to `target` sweeps. Return whether that was done before the deadline."
@@ -117,10 +118,9 @@ class Run:
 
     def next_target(self, target: int, table: pd.DataFrame) -> int:
         "How far to go before looking again. Chains that disagree go back to warming up."
-        disagree = table.r_hat.max() > DISAGREEMENT and len(self.warmups) < MOST_WARMUPS
+        disagree = table.r_hat.max() > DISAGREEMENT and self.warmups < MOST_WARMUPS
         if disagree and self.regroup and self.regroup([runner.chain for runner in self.runners]):
-            self.warmups.append(int(1.3 * self.warmups[-1]))
-            self.warmup = target + self.warmups[-1]
+            self.warmup, self.warmups = target + self.warmup_length, self.warmups + 1
             return self.warmup + FIRST_DRAWS * self.thinning
         shortfall = np.nan_to_num(1.1 * LEAST_ESS / table.ess.min(), nan=2.0)
         target = self.warmup + int((target - self.warmup) * np.clip(shortfall, 1.25, 2.0))
@@ -165,7 +165,7 @@ def run_chains(
         coding,
         log_time_unit,
         [[] for _ in runners],
-        [warmup],
+        warmup,
         regroup,
     )
     parallel = joblib.Parallel(
@@ -202,7 +202,7 @@ def run_chains(
     details = {
         "sweeps": min(runner.sweeps for runner in run.runners),
         "seconds": time.perf_counter() - started,
-        "warmups": len(run.warmups),
+        "warmups": run.warmups,
         "stopped_by": stopped,
         "diagnostics": table.to_dict("list"),
     }
