@@ -75,7 +75,7 @@ def test_archives_hold_what_they_should(dist):
 @pytest.mark.parametrize("python", PYTHONS)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_package_runs(source, python, dist, tmp_path):
-    address = dist[1].as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
+    address = dist[1].as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"
     commands = install(python, tmp_path, f"hgep[data] @ {address}")
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     assert any(".fit(" in block for block in blocks)
