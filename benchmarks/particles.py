@@ -71,6 +71,7 @@ def efficiency():
                 "draws": f"2 x {draws}",
                 "CPU seconds": round(spent, 1),
                 "acceptance": round(fit.details["acceptance"], 2) if sampler != "blocked" else None,
+                "mean log-likelihood": round(fit.log_likelihoods.mean()),
                 "worst R-hat": round(table["r_hat"].max(), 3),
                 "least ESS": round(table["ess"].min()),
                 "ESS per second": float(f"{table['ess'].min() / spent:.3g}"),

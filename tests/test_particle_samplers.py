@@ -180,13 +180,13 @@ def largest_drift(label, gibbs, trials=3000, rounds=4):
         chain = ParticleChain(visits, PRIOR, rng, particles=2, gibbs=gibbs)
         chain.hyper, chain.history = hyper, history
         before = statistics(chain)
-        chain.warm_up(3)
-        for _ in range(rounds - 1):
+        for _ in range(rounds):
+            for _ in range(3):
+                chain.advance()
             events = chain.history.events[["time", "state", "table"]]
             paths = [events[a:b].tolist() for a, b in pairwise(chain.history.offsets)]
             chain.history, chain.visits = observe(rng, case, chain.hyper, paths)
             chain.endings = possible_endings(chain.visits)
-            chain.warm_up(3)
         changes.append([value - before[name] for name, value in statistics(chain).items()])
     errors = np.std(changes, axis=0) / np.sqrt(trials)
     drifts = abs(np.mean(changes, axis=0)) / np.maximum(errors, 1e-12)
@@ -268,6 +268,16 @@ def test_room_and_pickling_do_not_change_the_draws():
     for _ in range(10):
         cramped = pickle.loads(pickle.dumps(cramped))
         assert roomy.sweep()[1] == cramped.sweep()[1]
+
+
+def test_a_sparse_prior_does_not_strand_the_chain_in_one_state():
+    rng = np.random.default_rng(0)
+    levels = rng.integers(3, size=(60, 1)).repeat(5, axis=1)
+    visits = categorical_visits(np.tile(np.arange(5.0), (60, 1)), levels, 3)
+    chain = ParticleChain(visits, Prior(alpha_rate=1e9), rng)
+    chain.warm_up(60)
+    # Nobody changes level. Three states give about -66, and two at most about -200.
+    assert chain.sweep()[1] > -130
 
 
 @pytest.mark.parametrize("particles", [1, 0, -3, 2.5, "many"])
