@@ -163,6 +163,8 @@ def regroup(chains: Sequence[SearchingChain], may_tighten: bool) -> bool:
         return False
     states = np.array([np.mean(chain.recent, axis=0)[1] for chain in chains])
     near_tie = np.ptp(states[scores > scores.max() - NEAR_TIE]) > 0.5
+    if np.ptp(scores) < NEAR_TIE and not near_tie:
+        return False
     if near_tie and may_tighten and prior.alpha_rate >= SPARSE_RATE:
         for chain in chains:
             chain.prior = prior._replace(alpha_rate=prior.alpha_rate * TIGHTENING)
