@@ -50,7 +50,7 @@ check-docs: docs
 
 # Run every notebook, store what it shows, and rewrite README.md.
 outputs: export
-	.venv/bin/nbdev-test --save --n-workers 2
+	env -u MPLBACKEND .venv/bin/nbdev-test --save --n-workers 2
 	.venv/bin/nbdev-clean
 	.venv/bin/python -m tools.readme
 
