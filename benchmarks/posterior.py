@@ -11,6 +11,10 @@ import numpy as np
 
 from benchmarks.panels import keep, load_kernels, panel_named, quiet_fit, true_model
 from benchmarks.peer import msm_hidden, msm_markov
+from hgep.chains import run_chains
+from hgep.coding import Coding
+from hgep.priors import default_prior
+from hgep.warming import SearchingChain
 
 TINY_FIT = """
 import hgep, warnings
@@ -18,6 +22,13 @@ warnings.simplefilter("ignore")
 panel = hgep.datasets.simulate_panel([[0, 1], [1, 0]], subjects=5, visits=4, seed=0)
 hgep.HGEP().fit(panel, seed=0, warmup=10, draws=10, progress=False).predict(panel.to_frame())
 """
+SAVED_FIT = "import hgep; fit = hgep.load({!r}); fit.predict(fit.panel.to_frame())"
+
+
+def gibbs_chain(visits, rng):
+    chain = SearchingChain(visits, default_prior(visits), rng)
+    chain.hamiltonian = None
+    return chain
 
 
 def seconds(action, repeats=1):
@@ -58,6 +69,10 @@ def rows():
     msm = msm_markov(panel, true_model("peer_markov"))["wall_seconds"]
     sweeps = seconds(lambda _: quiet_fit(panel, warmup=150, draws=1850))
     yield row("peer_markov, 4 x 2,000 sweeps", sweeps, "msm's Markov fit", msm)
+    coding = Coding.of(panel, "categorical")
+    settings = coding.encode(panel), coding, 0, 4, 150, 1850, np.inf, False, None
+    sweeps = seconds(lambda _: run_chains(gibbs_chain, *settings))
+    yield row("the same, Gibbs steps alone", sweeps, "msm's Markov fit", msm)
     yield row("peer_markov, converged", converged_fit(panel, 3), "msm's Markov fit", msm)
 
     panel = panel_named("peer_hidden")
@@ -71,6 +86,16 @@ def rows():
     yield row("peer_hidden, 100,000 rows", larger, "10,000 rows", usual)
 
     imports = python("import numba, pandas, scipy.linalg", 5)
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "tiny.hgep")
+        quiet_fit(panel_named("random 3", subjects=5), warmup=10, draws=10).save(path)
+        loading = python(SAVED_FIT.format(path), 5)
+    yield row(
+        "import, load a tiny fit, predict",
+        loading,
+        "importing numba, pandas, scipy.linalg",
+        imports,
+    )
     yield row(
         "import, tiny fit, predict",
         python(TINY_FIT, 5),
