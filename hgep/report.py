@@ -106,7 +106,7 @@ def _rendered(draw: Callable[[], Any], kind: str) -> bytes:
     from matplotlib import pyplot, rc_context
 
     # Text in the SVG stays text, so the browser draws any letter that Matplotlib's font lacks.
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(), pyplot.ioff():
+    with rc_context({"svg.fonttype": "none", "interactive": False}), warnings.catch_warnings():
         if kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, content = np.ravel(draw())[0].figure, io.BytesIO()
