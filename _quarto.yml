@@ -53,6 +53,7 @@ website:
           - 37_hamiltonian.ipynb
           - 38_starts.ipynb
           - 39_blocked.ipynb
+          - 44_warming.ipynb
       - section: The talk's sampler
         contents:
           - 40_franchise.ipynb
@@ -112,7 +113,6 @@ website:
           - 23_spelling.ipynb
           - 26_coding.ipynb
           - 27_reading.ipynb
-          - 44_warming.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb
