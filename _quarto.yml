@@ -36,8 +36,8 @@ website:
       - section: Data
         contents:
           - 21_emissions.ipynb
-          - 24_endings.ipynb
-          - 25_panel.ipynb
+          - 09_endings.ipynb
+          - 24_panel.ipynb
           - 28_datasets.ipynb
           - 27_rna.ipynb
       - section: The default sampler
@@ -111,8 +111,8 @@ website:
           - 20_visits.ipynb
           - 22_tables.ipynb
           - 23_spelling.ipynb
-          - 26_coding.ipynb
-          - 27_reading.ipynb
+          - 25_coding.ipynb
+          - 26_reading.ipynb
           - 50_fitted.ipynb
           - 51_levels.ipynb
           - 52_cohorts.ipynb
