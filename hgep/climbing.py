@@ -105,7 +105,7 @@ def _off_saddle(slope: Slope, here: Position, information: Floats, scale: Floats
 def reach_summit(slope: Slope, point: Floats, scale: Floats) -> Summit:
     "Climb until the observed information confirms a maximum, or give up."
     here, inverse, steps = Position(point, *slope(point)), np.diag(scale**2), 0
-    for _ in range(8):
+    for _ in range(3):
         here, taken = climb(slope, here, inverse, 1e-7, 200 + 5 * len(point))
         information, steps = observed_information(slope, here, scale), steps + taken
         inverse = floored_inverse(information, scale, 1e-5)
