@@ -9,6 +9,7 @@ from hgep.draws import entry_at, process_at, select_draws
 from hgep.fitted import thin
 
 HORIZON, START, LAG = 4.0, 1.0, 2.0
+TIMES = [0, START, LAG, START + LAG, HORIZON]  # those at which a path's state is kept
 PATHS = 6000  # for each draw
 
 
@@ -22,7 +23,7 @@ def fit(request):
     panel = hgep.Panel(frame, "subject", "time", "value", absorbing=3, covariates=covariates)
     with pytest.warns(hgep.ConvergenceWarning):
         fit = hgep.HGEP().fit(panel, seed=0, chains=2, warmup=40, draws=20, progress=False)
-    # Every jump is kept in memory, so leave out the draws with the fastest states.
+    # Every jump is simulated, so leave out the draws with the fastest states.
     calmest = np.argsort(np.abs(fit.draws.rates).max(axis=(1, 2)))[:6]
     return hgep.Fit("HGEP", fit.coding, panel, select_draws(fit.draws, calmest))
 
@@ -39,35 +40,37 @@ class Paths:
     def __init__(self, rng, fit, index, covariates=None, until=HORIZON):
         process, visits = process_at(fit.draws, index), fit.histories()[1]
         rows = fit.coding.encode_covariates(covariates, visits.covariates[visits.offsets[:-1]])
-        profiles, own = np.unique(
-            rows[rng.integers(len(rows), size=PATHS)], axis=0, return_inverse=True
-        )
+        profiles, own = np.unique(rows, axis=0, return_inverse=True)
+        own = rng.choice(own.ravel(), PATHS)  # NumPy 2.0.0 gives a column
         rates = process.rates * np.exp(np.einsum("pc,cjk->pjk", profiles, process.effects))
         rates *= 1 - np.eye(len(process.rates))
         state = pick(rng, np.array([entry_at(process, x) for x in profiles])[own])
-        states, starts = [state], [np.zeros(PATHS)]
-        while (starts[-1] < until).any():
-            onward = rates[own, states[-1]]
+        self.rng, self.states = rng, {time: state.copy() for time in TIMES}
+        self.stays = np.zeros((PATHS, len(process.rates)))  # up to the horizon
+        self.arrivals = np.full(self.stays.shape, np.inf)
+        running, start = np.arange(PATHS), np.zeros(PATHS)
+        while len(running):
+            onward = rates[own[running], state]
             with np.errstate(divide="ignore"):
-                starts.append(starts[-1] + rng.exponential(size=PATHS) / onward.sum(axis=1))
-            states.append(pick(rng, onward))
-        self.rng, self.states, self.starts = rng, np.array(states).T, np.array(starts).T
+                end = start + rng.exponential(size=len(running)) / onward.sum(axis=1)
+            self.stays[running, state] += end.clip(max=HORIZON) - start.clip(max=HORIZON)
+            self.arrivals[running, state] = np.minimum(self.arrivals[running, state], start)
+            for time, states in self.states.items():
+                states[running[start <= time]] = state[start <= time]
+            going = end < until
+            running, state, start = running[going], pick(rng, onward[going]), end[going]
         self.shows = np.column_stack([process.emissions, np.arange(len(process.rates)) == 0])
         likeliest = self.shows == self.shows.max(axis=1, keepdims=True)
         self.underlying = np.where(likeliest.sum(axis=1) == 1, likeliest.argmax(axis=1), -1)
 
-    def state(self, time):
-        return self.states[np.arange(PATHS), (self.starts <= time).sum(axis=1) - 1]
-
     def recorded(self, time):
-        return pick(self.rng, self.shows[self.state(time)])
+        return pick(self.rng, self.shows[self.states[time]])
 
     def time_in_level(self):
-        stays = np.diff(self.starts.clip(max=HORIZON), append=HORIZON)
-        return np.einsum("ps,psl->pl", stays, self.shows[self.states])
+        return self.stays @ self.shows
 
     def arrival(self, level):
-        return np.where(self.underlying[self.states] == level, self.starts, np.inf).min(axis=1)
+        return self.arrivals[:, self.underlying == level].min(axis=1, initial=np.inf)
 
 
 def simulated(fit, **options):

@@ -17,7 +17,8 @@ def study(seed):
 def everything():
     panel = hgep.datasets.simulate_panel([[0, 0.5], [0.3, 0]], subjects=40, visits=5, seed=0)
     fit = hgep.HGEP().fit(panel, seed=0, warmup=40, draws=40, progress=False)
-    models, options = [hgep.MostFrequent(), hgep.HGEP()], {"HGEP": {"warmup": 20, "draws": 20}}
+    models = [hgep.Markov(), hgep.HiddenMarkov(2), hgep.HGEP()]
+    options = {"HGEP": {"warmup": 20, "draws": 20}}
     scores = hgep.compare(models, panel, repeats=2, options=options, progress=False)
     studies = joblib.Parallel(2, prefer="threads")(joblib.delayed(study)(seed) for seed in range(2))
     return fit.draws.rates, scores.log_loss, studies

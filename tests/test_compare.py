@@ -1,6 +1,5 @@
 """compare keeps held-out values from the fits, and its scores do not depend on the workers."""
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,20 +59,6 @@ def scores(**options):
 
 def test_processes_give_the_same_scores():
     pd.testing.assert_frame_equal(scores(), scores(n_jobs=2))
-
-
-@pytest.mark.slow
-def test_dask_gives_the_same_scores():
-    distributed = pytest.importorskip("dask.distributed")
-    local = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with distributed.Client(**local), joblib.parallel_config(backend="dask"):
-        spread = scores()
-    pd.testing.assert_frame_equal(scores(), spread)
 
 
 def test_one_of_several_outcomes_can_be_scored():

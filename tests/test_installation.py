@@ -104,7 +104,8 @@ def test_lower_bounds(dist, tmp_path):
     extras = [PROJECT["optional-dependencies"][name] for name in ["arviz", "data", "files"]]
     requirements = [*PROJECT["dependencies"], *(entry for extra in extras for entry in extra)]
     oldest = [requirement.replace(">=", "==") for requirement in requirements]
-    commands = install(sys.executable, tmp_path, dist[1], *oldest, "pytest", "hypothesis")
+    tools = ["pytest", "hypothesis", "dask[distributed]"]
+    commands = install(sys.executable, tmp_path, dist[1], *oldest, *tools)
     # These need the clone; the others then find only the installed package.
     need_clone = shutil.ignore_patterns("test_notebooks.py", "test_site.py", Path(__file__).name)
     shutil.copytree(ROOT / "tests", tmp_path / "tests", ignore=need_clone)
