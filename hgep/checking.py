@@ -30,7 +30,7 @@ def count_triples(subject: Ints, level: Ints, levels: int) -> Ints:
     return counts.reshape(levels, levels, levels)
 
 
-def _next_shares(counts: Ints) -> Floats:
+def _row_shares(counts: Ints) -> Floats:
     with np.errstate(invalid="ignore"):
         return counts / counts.sum(axis=-1, keepdims=True)
 
@@ -62,25 +62,21 @@ def predictive_check(
     seen = level >= 0
     counts = count_triples(subject[seen], level[seen], size)
 
-    draws, design = (
-        thin(fit.draws, replicates),
-        Design(visits.offsets, visits.times, visits.covariates),
-    )
+    draws = thin(fit.draws, replicates)
+    design = Design(visits.offsets, visits.times, visits.covariates)
     shares = np.empty((replicates, size, size, size))
     for replicate in range(replicates):
         process = process_at(draws, replicate % len(draws.sizes))
         states = simulate_states(rng, process, design)[0]
         kept = seen & (states >= len(levels.endings))
         values = simulate_outcome(rng, levels.outcome, process.emissions, states[kept])
-        level = (
-            np.searchsorted(levels.cuts, values) if len(levels.cuts) else values.astype(np.int64)
-        )
-        shares[replicate] = _next_shares(count_triples(subject[kept], level, size))
+        level = np.searchsorted(levels.cuts, values) if len(levels.cuts) else values
+        shares[replicate] = _row_shares(count_triples(subject[kept], level, size))
 
     live = levels.as_index().take(levels.live)
     table = tidy({"previous": live, "current": live, "next": live}, with_limits(shares))
     table.insert(3, "runs", np.repeat(counts.sum(axis=-1), size))
-    table.insert(4, "observed", _next_shares(counts).ravel())
+    table.insert(4, "observed", _row_shares(counts).ravel())
     table["outside"] = (table.observed < table.lower) | (table.observed > table.upper)
     return table[table.runs > 0].reset_index(drop=True)
 
@@ -90,10 +86,8 @@ def cumulative_incidence(panel: Panel, times: Floats) -> Floats:
     firsts, lasts = panel.offsets[:-1], panel.offsets[1:] - 1
     ended_at = np.minimum.reduceat(np.where(panel.ending >= 0, panel.elapsed, np.inf), firsts)
     entered = panel.starts_ended < 0
-    exits, ending = (
-        np.minimum(ended_at, panel.elapsed[lasts])[entered],
-        panel.ending[lasts][entered],
-    )
+    exits = np.minimum(ended_at, panel.elapsed[lasts])[entered]
+    ending = panel.ending[lasts][entered]
     moments, moment = np.unique(exits, return_inverse=True)
     events = np.zeros((len(moments), len(panel.endings) + 1))  # the last column is for censoring
     np.add.at(events, (moment, ending), 1)
@@ -118,7 +112,7 @@ def observed_prevalence(
     counts = np.zeros((len(times), len(levels.labels)), np.int64)
     np.add.at(counts, (window[kept], level[kept]), 1)
     ended = cumulative_incidence(panel, times)
-    shares = _next_shares(counts) * (1 - ended.sum(axis=1, keepdims=True))
+    shares = _row_shares(counts) * (1 - ended.sum(axis=1, keepdims=True))
     shares[:, levels.endings] = ended
     index = pd.MultiIndex.from_product([times, range(len(levels.labels))], names=["time", "level"])
     table = index.to_frame(index=False)

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['MOST_JUMPS', 'Design', 'simulate_states', 'simulate_outcome', 'simulate']
 
-# %% ../nbs/58_simulation.ipynb #a85ded4b
-import math
+# %% ../nbs/58_simulation.ipynb #7cab2269
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from .coding import Coding, Outcome
 from .compilation import Bools, Floats, Ints, kernel
@@ -40,36 +40,42 @@ MOST_JUMPS = 10_000_000  # for one subject
 def simulate_states(rng: Generator, process: Process, design: Design) -> tuple[Ints, Floats]:
     "The state at each row, and the time at which it was entered."
     states, entered = np.empty(len(design.times), np.int64), np.empty(len(design.times))
-    rates = process.rates.copy()
+    rates, varying = process.rates.copy(), design.covariates.shape[1] > 0
+    entry = entry_at(process, design.covariates[0])
     for subject in range(len(design.offsets) - 1):
         first, since, jumps = design.offsets[subject], 0.0, 0
-        state = draw_index(rng, entry_at(process, design.covariates[first]))
-        for row in range(first, design.offsets[subject + 1]):
-            now = design.times[row - 1] if row > first else math.inf
-            if design.covariates.shape[1] and row > first:
-                fill_rates(process, design.covariates[row - 1], rates)
-            while now < design.times[row]:
+        if varying:
+            entry = entry_at(process, design.covariates[first])
+        state = draw_index(rng, entry)
+        states[first], entered[first], leaves, following = state, since, 0.0, state
+        for row in range(first + 1, design.offsets[subject + 1]):
+            changed = row == first + 1
+            for c in range(design.covariates.shape[1]):
+                changed = changed or design.covariates[row - 1, c] != design.covariates[row - 2, c]
+            if changed:  # otherwise the jump that is already drawn still stands
+                if varying:
+                    fill_rates(process, design.covariates[row - 1], rates)
                 wait, following = draw_jump(rng, rates, state)
-                now, jumps = now + wait, jumps + 1
-                if now < design.times[row]:
-                    state, since = following, now
+                leaves = design.times[row - 1] + wait
+            while leaves < design.times[row]:
+                state, since, jumps = following, leaves, jumps + 1
+                wait, following = draw_jump(rng, rates, state)
+                leaves += wait
                 if jumps > MOST_JUMPS:
                     raise ValueError("A simulated subject makes over ten million jumps.")
             states[row], entered[row] = state, since
     return states, entered
 
 
-def simulate_outcome(rng: Generator, outcome: Outcome, emissions: Floats, states: Ints) -> Floats:
+def simulate_outcome(rng: Generator, outcome: Outcome, emissions: Floats, states: Ints) -> NDArray:
     "What these live states emit: numbers, or positions among the live levels."
     parameters = emissions[:, outcome.columns]
     if family := numeric_family(outcome):
         return family.simulate(rng, parameters[states], np.array(outcome.constants))
-    ladder = (parameters.cumsum(axis=1).clip(max=1) + np.arange(len(parameters))[:, None]).ravel()
-    width = parameters.shape[1]  # each state's levels fill one unit of the ladder
-    places = (
-        np.searchsorted(ladder, states + rng.random(len(states)), side="right") - states * width
-    )
-    return places.clip(0, max(width - 1, 0))
+    chances, places = rng.random(len(states)), np.zeros(len(states), np.int64)
+    for below in parameters.cumsum(axis=1).T[:-1]:
+        places += below[states] <= chances
+    return places
 
 # %% ../nbs/58_simulation.ipynb #c36854f2
 def _value_column(
@@ -80,7 +86,7 @@ def _value_column(
     if len(outcome.constants):
         values = simulate_outcome(rng, outcome, process.emissions, states[seen])
         labels = np.fromiter(outcome.live_levels, object)
-        column[seen] = values if numeric_family(outcome) else labels[values.astype(np.int64)]
+        column[seen] = values if numeric_family(outcome) else labels[values]
     for state, ending in enumerate(coding.ending_sources):
         if ending.column == outcome.name:
             column[states == state] = np.fromiter([ending.level], object)
