@@ -24,7 +24,6 @@ from .fitted import Fitted, thin
 from .levels import Levels
 from .occupancy import occupancy, passage_moments
 from .panel import Panel
-from .prediction import state_means
 
 # %% ../nbs/56_answers.ipynb #61169533
 MOST_DRAWS, MOST_SOLVES = 2000, 32_000  # the second counts draws times covariate profiles
@@ -37,9 +36,8 @@ def elapsed_times(times: Any, name: str) -> Floats:
     "One time or several as numbers. Durations become days."
     index = pd.Index(list(times) if pd.api.types.is_list_like(times) else [times])
     numbers = index / pd.Timedelta(days=1) if index.dtype.kind == "m" else index
-    if not (
-        len(index) and numbers.dtype.kind in "iuf" and ((numbers >= 0) & (numbers < 1e100)).all()
-    ):
+    numeric = len(index) and numbers.dtype.kind in "iuf"
+    if not (numeric and ((numbers >= 0) & (numbers < 1e100)).all()):
         raise DataError(
             f"{name} must give time since a subject's first row, finite and not negative, "
             f"but is {times!r:.80}."
@@ -125,9 +123,8 @@ def prevalence(
 ) -> pd.DataFrame:
     "The share of subjects in each level at each time, the dead included."
     levels, times = Levels.of(fit.coding, value, cuts), elapsed_times(times, "times")
-    figures = _over_time(
-        fit, times, len(levels.labels), _shares(levels, underlying, False), covariates
-    )
+    shares = _shares(levels, underlying, integrate=False)
+    figures = _over_time(fit, times, len(levels.labels), shares, covariates)
     return tidy({"time": times, "level": levels.as_index()}, figures.clip(0, 1))
 
 
@@ -146,6 +143,8 @@ def time_in_level(
     def spent(times: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         table = levels.table(draws, underlying)
         given = None if origin is None else table[..., [levels.position(origin)]]
+        if given is not None and not given.any():
+            raise DataError(f"origin= is {origin!r}, but no state of the fit has that level.")
         return occupancy(draws, cohorts[0], times, table, given, integrate=True)
 
     figures = _over_time(fit, times, len(levels.labels), spent, covariates)
@@ -159,14 +158,14 @@ def mean_value(
     levels, times = Levels.of(fit.coding, value), elapsed_times(times, "times")
 
     def mean(times: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
-        sums = occupancy(draws, cohorts[0], times, state_means(levels, draws))
+        sums = occupancy(draws, cohorts[0], times, levels.means(draws))
         return sums[..., 1] / sums[..., 0]
 
     return tidy({"time": times}, _over_time(fit, times, 2, mean, covariates))
 
-# %% ../nbs/56_answers.ipynb #b12e9511
-def _pairs(levels: Levels, name: str, times: Floats, several: bool) -> dict[str, Any]:
-    return ({name: times} if several else {}) | {"from": levels.as_index(), "to": levels.as_index()}
+# %% ../nbs/56_answers.ipynb #5857a9a0
+def _pairs(levels: Levels, lags: Floats, several: bool) -> dict[str, Any]:
+    return ({"t": lags} if several else {}) | {"from": levels.as_index(), "to": levels.as_index()}
 
 
 def transition_probabilities(
@@ -190,7 +189,7 @@ def transition_probabilities(
         return occupancy(draws, cohorts[0], lags, table, table, start)
 
     figures = _over_time(fit, lags, len(levels.labels) ** 2, moves, covariates).clip(0, 1)
-    return tidy(_pairs(levels, "t", lags, pd.api.types.is_list_like(t)), figures)
+    return tidy(_pairs(levels, lags, pd.api.types.is_list_like(t)), figures)
 
 
 def passage_probabilities(
@@ -214,7 +213,7 @@ def passage_probabilities(
         return np.concatenate(chances, axis=-1)
 
     figures = _over_time(fit, lags, len(levels.labels) ** 2, reached, covariates).clip(0, 1)
-    return tidy(_pairs(levels, "t", lags, pd.api.types.is_list_like(t)), figures)
+    return tidy(_pairs(levels, lags, pd.api.types.is_list_like(t)), figures)
 
 
 def passage_times(

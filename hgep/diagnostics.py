@@ -22,7 +22,6 @@ from .fitted import Fitted, Overview
 from .labels import label_text
 from .levels import Levels
 from .occupancy import occupancy
-from .visits import Visits
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -66,9 +65,8 @@ def _watch_outcome(
     return watched
 
 
-def monitored(draws: Draws, visits: Visits | Overview, coding: Coding) -> tuple[list[str], Floats]:
+def monitored(draws: Draws, overview: Overview, coding: Coding) -> tuple[list[str], Floats]:
     "The names of the watched quantities, and their values: (draws, quantities)."
-    overview = visits if isinstance(visits, Overview) else Overview.of(visits)
     watched = {}
     for outcome in coding.outcomes:
         prefix = f"{outcome.name}: " if len(coding.outcomes) > 1 else ""

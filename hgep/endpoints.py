@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['TERMS', 'STEP', 'SPARE', 'ADJOINT', 'CARRY', 'POWERS', 'SET', 'ADD', 'transition_table', 'rate_gradient']
 
-# %% ../nbs/45_endpoints.ipynb #db38febe
+# %% ../nbs/45_endpoints.ipynb #3164fd8a
 import math
-from typing import cast
 
 import numpy as np
 
@@ -16,9 +15,8 @@ from .vectors import LANES, load, padded, repeat, store
 
 # %% ../nbs/45_endpoints.ipynb #3f50378a
 TERMS = 15  # half a tick is followed by this many or more with probability under 1e-16
-# NumPy scalars, since numba would compile a function again for each Python constant passed to it.
-STEP, SPARE, ADJOINT, CARRY, POWERS = cast(list[int], np.arange(5))  # places in `work`
-SET, ADD = cast(list[bool], np.array([False, True]))
+STEP, SPARE, ADJOINT, CARRY, POWERS = range(5)  # places in `work`
+SET, ADD = False, True
 
 
 @leaf_kernel

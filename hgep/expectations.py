@@ -75,10 +75,8 @@ def _arrange(visits: Visits, offsets: Ints, shown: Ints | None, rounded: bool) -
     rows = slice(offsets[0], offsets[-1])
     offsets = offsets - offsets[0]
     reading, covariates = visits.reading[rows], visits.covariates[rows]
-    firsts, gaps = (
-        offsets[:-1],
-        visit_gaps(visits._replace(offsets=offsets, times=visits.times[rows])),
-    )
+    firsts = offsets[:-1]
+    gaps = visit_gaps(visits._replace(offsets=offsets, times=visits.times[rows]))
     later = np.delete(np.arange(len(reading)), firsts)
     interval = np.zeros(len(reading), np.int64)
     intervals, interval[later] = find_intervals(
@@ -169,9 +167,8 @@ def _forward_backward(
                     share = load(filtered, (i - 1, column)) * future[1, j]
                     store(adjoints, (which, j, column), load(adjoints, (which, j, column)) + share)
                 # A state that the past rules out may suit the future ever better: do not overflow.
-                future[0, j] = (
-                    min(lane_sum(lanes), 1e50) if filtered[i - 1, j] == 0 else lane_sum(lanes)
-                )
+                total = lane_sum(lanes)
+                future[0, j] = min(total, 1e50) if filtered[i - 1, j] == 0 else total
         for j in range(states):
             starts[s, j] = future[1, j]
     return log_likelihood + math.log(product)

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['numeric_family', 'Levels']
 
-# %% ../nbs/51_levels.ipynb #1ec5073b
+# %% ../nbs/51_levels.ipynb #5f2cac83
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,8 +30,8 @@ def _band_names(cuts: Floats, discrete: bool) -> list[str]:
     texts = [f"{cut:.10g}" for cut in cuts]
     starts = [f"{np.floor(cut) + 1:.10g}" for cut in cuts] if discrete else texts
     middle = [
-        high if starts[i] == high else f"{starts[i]} to {high}"
-        for i, (_, high) in enumerate(pairwise(texts))
+        high if low == high else f"{low} to {high}"
+        for low, high in zip(starts, texts[1:], strict=False)
     ]
     return [f"up to {texts[0]}", *middle, f"over {texts[-1]}"]
 
@@ -78,6 +77,17 @@ class Levels(NamedTuple):
         table[:, range(len(self.endings)), self.endings] = 1.0
         table[np.arange(table.shape[1]) >= draws.sizes[:, None]] = 0.0
         return table
+
+    def means(self, draws: Draws) -> Floats:
+        "For each draw and state: 1 if it is live, and then its mean. Endings have zeros."
+        family = numeric_family(self.outcome)
+        if family is None:
+            raise DataError(f"{self.outcome.name!r} is categorical, so it has no mean.")
+        parameters = draws.emissions[..., self.outcome.columns]
+        states = np.arange(parameters.shape[1])
+        live = (states >= len(self.endings)) & (states < draws.sizes[:, None])
+        means = family.moments(parameters, np.array(self.outcome.constants))[0]
+        return np.stack([live, means * live], axis=-1)
 
     def recorded(self, panel: Panel) -> Ints:
         "The position of each row's level among the labels: -1 if it is empty or censored."

@@ -49,7 +49,7 @@ class Markov:
         self,
         panel: Panel,
         seed: int | None = None,  # for the draws behind limits; the estimate needs none
-        progress: bool = True,  # for the sake of other models: this one is too quick to show any
+        progress: bool = True,  # as for other models, but this one shows no bar
     ) -> Fit:
         "The maximum-likelihood fit. It needs no starting values, in any unit of time."
         started = time.perf_counter()
@@ -64,18 +64,16 @@ class Markov:
         structure = Structure(allowed_moves(self.allowed, names, len(endings)), True, markov=True)
         check_size(parameters := int(structure.moves.sum()) * (1 + covariates))
 
-        gives = reading_likelihoods(visits.readings, np.eye(len(names), len(levels), -len(endings)))
+        identity = np.eye(len(names), len(levels), -len(endings))
+        gives, _ = reading_likelihoods(visits.readings, identity)
         first, live = visits.reading[visits.offsets[:-1]], np.arange(len(names)) >= len(endings)
-        entry = gives[0][first[first > 0]].sum(axis=0) if first.any() else live
+        entry = gives[first[first > 0]].sum(axis=0) if first.any() else live
         start = flat_start(structure, entry / entry.sum(), np.eye(len(levels)), covariates)
         try:
             maximum = maximise(visits, structure, start)
         except FloatingPointError:
-            everywhere = np.ones(len(names), bool)
-            raise explain_impossible(
-                panel, visits, structure.moves, everywhere, gives[0] > 0
-            ) from None
-
+            moves, everywhere = structure.moves, np.ones(len(names), bool)
+            raise explain_impossible(panel, visits, moves, everywhere, gives > 0) from None
         conditional = float(maximum.log_likelihood - _entry_log_likelihood(maximum, visits))
         return likelihood_fit(
             "Markov",

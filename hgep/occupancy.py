@@ -30,8 +30,7 @@ def _carry(
         for j in range(states):
             for k in range(states):
                 own[j, k] = rates[draw, j, k]
-        transposed = bool(0)  # a literal False would compile a second copy
-        propagator = make_propagator(own, times[-1], uses[draw], transposed)
+        propagator = make_propagator(own, times[-1], uses[draw], False)
         work = propagator.work
         for a in range(vectors.shape[1]):
             for k in range(states):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BLOCK_ROWS', 'GRID_POINTS', 'select_subjects', 'sample_subjects', 'add_rows', 'prediction_draws', 'refuse_impossible',
-           'check_reach', 'expect_at', 'state_means', 'predict']
+           'expect_at', 'predict']
 
 # %% ../nbs/55_prediction.ipynb #ce34a7df
 from collections.abc import Callable, Sequence
@@ -93,13 +93,13 @@ def refuse_impossible(panel: Panel, visits: Visits, draws: Draws, rows: Ints) ->
     )
 
 
-def check_reach(fit: Fitted, ahead: Floats, name: str) -> None:
+def _check_reach(fit: Fitted, ahead: Floats, column: Any) -> None:
     "Raise if a forecast is so far ahead that it would take for ever, or be lost to rounding."
     gaps = 1e4 if fit.coding.covariates else 1e9
     if (ahead > gaps * fit.overview.gap).any():
         raise DataError(
-            f"{name} asks for a time {ahead.max():g} ahead. The limit is {gaps:,.0f} mean gaps "
-            f"between visits, or {gaps * fit.overview.gap:g}."
+            f"{column!r} asks for a time {ahead.max():g} ahead. The limit is {gaps:,.0f} "
+            f"mean gaps between visits, or {gaps * fit.overview.gap:g}."
         )
 
 
@@ -119,6 +119,7 @@ def expect_at(
     subject: Ints,
     elapsed: Floats,
     finish: Callable[[Floats], Floats],  # turns a block of averages into a block of answers
+    fitted: bool,  # the histories are those of the fit, and so need no check
 ) -> Floats:
     "An answer for each subject and time."
     order = np.argsort(subject, kind="stable")
@@ -130,10 +131,10 @@ def expect_at(
     def answer(low: int, high: int) -> Floats:
         span, chosen = slice(first[low], first[high]), subjects[low:high]
         own, rows = select_subjects(visits, chosen)
-        refuse_impossible(panel, own, draws, rows)
-        means = _average_block(
-            draws, tables, *add_rows(own, local[span] - low, elapsed[order[span]])
-        )
+        if not fitted:
+            refuse_impossible(panel, own, draws, rows)
+        longer, asked = add_rows(own, local[span] - low, elapsed[order[span]])
+        means = _average_block(draws, tables, longer, asked)
         ending = panel.starts_ended[subject[order[span]]]
         means[ending >= 0] = tables[0, ending[ending >= 0]]
         return finish(means)
@@ -145,20 +146,8 @@ def expect_at(
     answers[order] = np.vstack(blocks)
     return answers
 
-# %% ../nbs/55_prediction.ipynb #03a5bb2f
+# %% ../nbs/55_prediction.ipynb #ba390a4f
 GRID_POINTS = 96
-
-
-def state_means(levels: Levels, draws: Draws) -> Floats:
-    "For each draw and state: 1 if it is live, and then its mean. Endings have zeros."
-    family = numeric_family(levels.outcome)
-    if family is None:
-        raise DataError(f"{levels.outcome.name!r} is categorical, so it has no mean.")
-    parameters = draws.emissions[..., levels.outcome.columns]
-    states = np.arange(parameters.shape[1])
-    live = (states >= len(levels.endings)) & (states < draws.sizes[:, None])
-    means = family.moments(parameters, np.array(levels.outcome.constants))[0]
-    return np.stack([live, means * live], axis=-1)
 
 
 def _grid(family: NumericFamily, parameters: Floats, constants: Floats) -> Floats:
@@ -185,7 +174,7 @@ def _numeric_answers(
     levels: Levels, family: NumericFamily, draws: Draws
 ) -> tuple[Floats, Callable[[Floats], Floats]]:
     "The tables to average, and the function that turns averages into a mean and limits."
-    means, constants = state_means(levels, draws), np.array(levels.outcome.constants)
+    means, constants = levels.means(draws), np.array(levels.outcome.constants)
     parameters = draws.emissions[..., levels.outcome.columns]
     grid = _grid(family, parameters[means[..., 0] > 0], constants)
     below = family.cdf(grid, parameters[..., None, :], constants) * means[..., :1]
@@ -214,15 +203,15 @@ def predict(
     """
     levels, (panel, visits) = Levels.of(fit.coding, value, cuts), fit.histories(given)
     subject, elapsed = panel.locate(at)
-    check_reach(fit, elapsed - visits.times[visits.offsets[subject + 1] - 1], repr(panel.time))
-    work = 1 + len(at) + np.diff(visits.offsets)[np.unique(subject)].sum()
+    _check_reach(fit, elapsed - visits.times[visits.offsets[subject + 1] - 1], panel.time)
+    work = 1 + len(at) + np.diff(visits.offsets)[pd.unique(subject)].sum()
     used, family = prediction_draws(fit, work, draws), numeric_family(levels.outcome)
     if family and cuts is None:
         tables, finish = _numeric_answers(levels, family, used)
         columns = pd.Index(["mean", "lower", "upper"])
     else:
         tables, finish, columns = levels.table(used), _normalised, levels.as_index()
-    answers = expect_at(panel, visits, used, tables, subject, elapsed, finish)
+    answers = expect_at(panel, visits, used, tables, subject, elapsed, finish, given is None)
     return pd.DataFrame(answers, index=at.index, columns=columns)
 
 

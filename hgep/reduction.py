@@ -33,9 +33,8 @@ def usage(process: Process, visits: Visits) -> tuple[Floats, Floats]:
     smoothed, readings = smooth_states(process, visits), len(visits.readings.alive)
     columns = [np.bincount(visits.reading, own, readings) for own in smoothed.T]
     counts = np.column_stack(columns).astype(np.float64)
-    return counts.sum(axis=0) + 1e-9, expected_statistics(
-        visits.readings, process.emissions, counts
-    )
+    statistics = expected_statistics(visits.readings, process.emissions, counts)
+    return counts.sum(axis=0) + 1e-9, statistics
 
 
 def merge(
@@ -113,9 +112,8 @@ def _ranked_merges(process: Process, visits: Visits) -> list[tuple[float, Proces
     pairs = list(combinations(range(endings, len(rows)), 2))
 
     def evidence(*states: int) -> float:
-        return log_marginal(
-            outcomes, statistics[list(states)].sum(axis=0), np.ones(len(outcomes.family))
-        )
+        pooled = statistics[list(states)].sum(axis=0)
+        return log_marginal(outcomes, pooled, np.ones(len(outcomes.family)))
 
     pairs.sort(key=lambda pair: evidence(pair[0]) + evidence(pair[1]) - evidence(*pair))
     merged = [merge(process, visits, used, *pair) for pair in pairs[:MOST_PAIRS]]

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .answers import summarise, tidy, with_limits
+from .answers import MOST_DRAWS, summarise, tidy, with_limits
+from .asymptotics import Z
 from .coding import Coding, Outcome
 from .cohorts import Cohort, Covariates, cohort_of
 from .compilation import Floats
-from .draws import Draws, Process, stack_processes
+from .draws import Draws, Process, process_at, stack_processes
 from .errors import DataError
 from .fitted import Fitted, thin
 from .labels import label_text
@@ -50,9 +51,7 @@ def _reduce(fit: Fitted) -> Fitted:
     estimate, draws = reduced_model(np.random.default_rng(0), fit.draws, start, fit.histories()[1])
     keys = list(_sort_keys(fit.coding, estimate))
     order = np.r_[np.arange(endings), endings + np.lexsort(keys[::-1])]
-    estimate = Process._make(
-        field[0] for field in _in_order(stack_processes([estimate]), order)[1:]
-    )
+    estimate = process_at(_in_order(stack_processes([estimate]), order), 0)
     names = [*fit.coding.endings, *(f"state {k + 1}" for k in range(len(order) - endings))]
     details = {"state_names": names, "overview": fit.overview._asdict()}
     coding = replace(fit.coding, covariate_codings=())
@@ -71,18 +70,17 @@ def _moves(draws: Draws, profile: Floats) -> Floats:
 
 def _stays(fit: Fitted, profile: Floats) -> Floats:
     "Each state's mean stay and its limits."
-    moves = _moves(thin(fit.draws, 2000), profile)
+    moves = _moves(thin(fit.draws, MOST_DRAWS), profile)
     if fit.estimate is None:
         return with_limits(1 / moves.sum(axis=2), median=True)
     # Draws of a rate of zero all lie above it, and would shorten the stay. The delta method has no
     # such bias: it takes the part of the exit rate that is linear in the square roots of the rates.
     best = _moves(fit.best_draws(1), profile)[0]
     linear, exits = 2 * np.sqrt(best * moves).sum(axis=2), best.sum(axis=1)
-    spread = np.exp(1.96 * linear.std(axis=0) / exits)
+    spread = np.exp(Z * linear.std(axis=0) / exits)
     lower = np.fmax(1 / exits / spread, with_limits(1 / moves.sum(axis=2))[1] * ~(spread < 10))
-    return np.array(
-        [1 / exits, np.minimum(lower, 1 / exits), np.where(exits > 0, spread / exits, np.inf)]
-    )
+    upper = np.where(exits > 0, spread / exits, np.inf)
+    return np.array([1 / exits, np.minimum(lower, 1 / exits), upper])
 
 
 def chance_column(fit: Fitted, outcome: Outcome, level: Any) -> str:
@@ -116,9 +114,8 @@ def _describe(fit: Fitted, covariates: Covariates) -> dict[str, pd.DataFrame]:
     spent = occupancy(best, cohort, np.array([fit.overview.follow_up]), identity, integrate=True)
     stay = _stays(fit, cohort.profiles[0])[:, live]
     onward_figures = summarise(fit, onward, "mean")
-    never_left = (
-        stay[0] > 1e3 * fit.overview.subjects * fit.overview.follow_up
-    )  # zero, but for rounding
+    all_time = fit.overview.subjects * fit.overview.follow_up
+    never_left = stay[0] > 1e3 * all_time  # its exit rate is zero, but for rounding
     stay[::2, never_left], onward_figures[:, never_left] = np.inf, np.nan
     columns = {"state": names[live], **_emission_columns(fit, best.emissions.mean(axis=0)[live])}
     columns |= {"mean_stay": stay[0], "lower": stay[1], "upper": stay[2]}

@@ -110,10 +110,8 @@ def sample_paths(
     ]
     if not any(possible):
         refuse_impossible(alone, visits, draws, np.arange(len(alone)))
-    table, visits = (
-        levels.table(draws, underlying=True),
-        add_rows(visits, np.zeros(1, np.int64), end)[0],
-    )
+    table = levels.table(draws, underlying=True)
+    visits, _ = add_rows(visits, np.zeros(1, np.int64), end)
     if (ending := alone.starts_ended[0]) >= 0:
         paths = [np.array([[0.0, end[0], levels.endings[ending]]])] * count
     else:

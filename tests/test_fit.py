@@ -168,6 +168,13 @@ def test_bad_questions_get_a_reason(fit, call, message):
         call(fit)
 
 
+def test_an_origin_that_no_state_has_gets_a_reason():
+    fit = fitted("MostFrequent")
+    rarest = fit.prevalence(0).set_index("level").estimate.drop(HOSTILE[3]).idxmin()
+    with pytest.raises(hgep.DataError, match="no state of the fit has that level"):
+        fit.time_in_level(100, origin=rarest, underlying=True)
+
+
 def test_a_history_that_the_model_forbids_is_refused():
     panel = hgep.datasets.simulate_panel(
         [[0, 1], [0, 0]], [1, 0], None, 30, 3, seed=0, absorbing=[]
