@@ -41,7 +41,7 @@ class Paths:
         process, visits = process_at(fit.draws, index), fit.histories()[1]
         rows = fit.coding.encode_covariates(covariates, visits.covariates[visits.offsets[:-1]])
         profiles, own = np.unique(rows, axis=0, return_inverse=True)
-        own = rng.choice(own.ravel(), PATHS)  # NumPy 2.0.0 gives a column
+        own = rng.choice(own, PATHS)
         rates = process.rates * np.exp(np.einsum("pc,cjk->pjk", profiles, process.effects))
         rates *= 1 - np.eye(len(process.rates))
         state = pick(rng, np.array([entry_at(process, x) for x in profiles])[own])
