@@ -45,8 +45,22 @@ def elapsed_times(times: Any, name: str) -> Floats:
     return np.array(numbers, np.float64)
 
 
-def _start(start: Any) -> float:
-    times = elapsed_times(start, "start")
+def _since_entry(fit: Fitted, given: Any, name: str) -> Floats:
+    "`elapsed_times`, with a warning if they look like times on the panel's own clock."
+    times, panel = elapsed_times(given, name), fit.panel
+    if panel is not None and panel.time_kind == "number" and times.min() > 3 * panel.elapsed.max():
+        clock = panel.to_frame()[panel.time]
+        if clock.min() <= times.min() <= clock.max() + panel.elapsed.max():
+            warnings.warn(
+                f"{name}= counts from each subject's first row, and nobody was followed for more "
+                f"than {panel.elapsed.max():g}. Is {times.min():g} a value of {panel.time!r}?",
+                stacklevel=3,
+            )
+    return times
+
+
+def _start(fit: Fitted, start: Any) -> float:
+    times = _since_entry(fit, start, "start")
     if len(times) > 1:
         raise DataError("start must be a single time.")
     return float(times[0])
@@ -122,7 +136,7 @@ def prevalence(
     underlying: bool = False,  # leave misreadings out
 ) -> pd.DataFrame:
     "The share of subjects in each level at each time, the dead included."
-    levels, times = Levels.of(fit.coding, value, cuts), elapsed_times(times, "times")
+    levels, times = Levels.of(fit.coding, value, cuts), _since_entry(fit, times, "times")
     shares = _shares(levels, underlying, integrate=False)
     figures = _over_time(fit, times, len(levels.labels), shares, covariates)
     return tidy({"time": times, "level": levels.as_index()}, figures.clip(0, 1))
@@ -138,7 +152,7 @@ def time_in_level(
     origin: Any = None,  # only subjects who start in this level
 ) -> pd.DataFrame:
     "The expected time in each level from a subject's first row up to the horizon."
-    levels, times = Levels.of(fit.coding, value, cuts), elapsed_times(horizon, "horizon")
+    levels, times = Levels.of(fit.coding, value, cuts), _since_entry(fit, horizon, "horizon")
 
     def spent(times: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         table = levels.table(draws, underlying)
@@ -155,7 +169,7 @@ def mean_value(
     fit: Fitted, times: Any, covariates: Covariates = None, value: Any = None
 ) -> pd.DataFrame:
     "The mean of a numeric outcome among the subjects alive at each time."
-    levels, times = Levels.of(fit.coding, value), elapsed_times(times, "times")
+    levels, times = Levels.of(fit.coding, value), _since_entry(fit, times, "times")
 
     def mean(times: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         sums = occupancy(draws, cohorts[0], times, levels.means(draws))
@@ -182,7 +196,8 @@ def transition_probabilities(
     For a hidden model this includes misreadings, and does not compose over time. If hardly anyone
     is in a level at `start`, its row has wide limits: choose a later start.
     """
-    levels, lags, start = Levels.of(fit.coding, value, cuts), elapsed_times(t, "t"), _start(start)
+    levels = Levels.of(fit.coding, value, cuts)
+    lags, start = elapsed_times(t, "t"), _start(fit, start)
 
     def moves(lags: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         table = levels.table(draws, underlying)
@@ -201,7 +216,8 @@ def passage_probabilities(
     cuts: Cuts = None,
 ) -> pd.DataFrame:
     "The chance of having been in each underlying level within `t`, from the one held at `start`."
-    levels, lags, start = Levels.of(fit.coding, value, cuts), elapsed_times(t, "t"), _start(start)
+    levels = Levels.of(fit.coding, value, cuts)
+    lags, start = elapsed_times(t, "t"), _start(fit, start)
 
     def reached(lags: Floats, draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         own = levels.table(draws, underlying=True) == 1
@@ -223,7 +239,7 @@ def passage_times(
 
     The column `ever` is the chance of that. Such times are skewed, so a posterior gives its median.
     """
-    levels, start = Levels.of(fit.coding, value, cuts), _start(start)
+    levels, start = Levels.of(fit.coding, value, cuts), _start(fit, start)
 
     def taken(draws: Draws, cohorts: Sequence[Cohort]) -> Floats:
         own = levels.table(draws, underlying=True) == 1
@@ -254,7 +270,7 @@ def contrast(
         )
     if quantity not in ("prevalence", "time_in_level"):
         raise ValueError(f"quantity= must be 'prevalence' or 'time_in_level', not {quantity!r}.")
-    levels, times = Levels.of(fit.coding, value, cuts), elapsed_times(times, "times")
+    levels, times = Levels.of(fit.coding, value, cuts), _since_entry(fit, times, "times")
     difference = _shares(levels, underlying, quantity == "time_in_level")
     figures = _over_time(fit, times, len(levels.labels), difference, covariates, reference)
     return tidy({"time": times, "level": levels.as_index()}, figures)

@@ -168,6 +168,17 @@ def test_bad_questions_get_a_reason(fit, call, message):
         call(fit)
 
 
+def test_times_on_the_panels_own_clock_draw_a_warning():
+    rows = hgep.datasets.simulate_panel([[0, 1], [1, 0]], seed=0).to_frame()
+    fit = hgep.Markov().fit(hgep.Panel(rows.assign(time=rows.time + 1980), *rows.columns))
+    with pytest.warns(UserWarning, match="Is 1985 a value of 'time'"):
+        fit.prevalence([1985, 1990])
+    with pytest.warns(UserWarning, match="start= counts from"):
+        fit.transition_probabilities(1, start=1985)
+    with warnings.catch_warnings(action="error"):
+        fit.prevalence(100), fit.prevalence([0, 1985]), fit.prevalence(1e4)
+
+
 def test_an_origin_that_no_state_has_gets_a_reason():
     fit = fitted("MostFrequent")
     rarest = fit.prevalence(0).set_index("level").estimate.drop(HOSTILE[3]).idxmin()
