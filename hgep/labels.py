@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['plain_label', 'label_text', 'as_list', 'natural_key', 'code_labels', 'find_labels', 'twin_labels', 'name_some',
-           'name_rows', 'require_columns', 'label_to_json', 'label_from_json']
+           'name_rows', 'header_key', 'under_names', 'require_columns', 'label_to_json', 'label_from_json']
 
 # %% ../nbs/07_labels.ipynb #65150ec8
 import datetime
@@ -110,7 +110,7 @@ def twin_labels(labels: Iterable[Any]) -> list[Any]:
 def name_some(items: Sequence[Any] | pd.Index, most: int = 5) -> str:
     "The first few items in words."
     names = [repr(p) if isinstance(p := plain_label(i), str) else str(p) for i in items[:most]]
-    names = [name if len(name) <= 60 else name[:57] + "..." for name in names]
+    names = [name if len(name) <= 60 else f"{name[:30]}...{name[-27:]}" for name in names]
     if len(items) > most:
         names.append(f"{len(items) - most:,} more")
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
@@ -124,6 +124,21 @@ def name_rows(index: pd.Index) -> str:
         index = index.sort_values()
     return f"{noun}{'s' * (len(index) != 1)} {name_some(index)}"
 
+# %% ../nbs/07_labels.ipynb #7335e5e5
+def header_key(name: Any) -> str:
+    "A column name without its case, spacing and underscores."
+    return " ".join(label_text(name).casefold().replace("_", " ").split())
+
+
+def under_names(df: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
+    "`df`, with each of `names` that it lacks given to the one column that is spelled like it."
+    spare, renamed = [column for column in df if column not in names], {}
+    for name in names:
+        alike = [column for column in spare if header_key(column) == header_key(name)]
+        if name not in df and len(alike) == 1:
+            renamed[alike[0]] = name
+    return df.rename(columns=renamed) if renamed else df
+
 
 def require_columns(df: pd.DataFrame, names: Iterable[Any]) -> None:
     "Raise unless `df` has exactly one column of each name."
@@ -132,8 +147,9 @@ def require_columns(df: pd.DataFrame, names: Iterable[Any]) -> None:
         if present.count(name) > 1:
             raise DataError(f"There are {present.count(name)} columns named {name!r}. Rename one.")
         if name not in present:
-            close = difflib.get_close_matches(str(name).lower(), map(str, present), n=1)
-            hint = f" Did you mean {close[0]!r}?" if close else ""
+            spellings = {header_key(column): column for column in present}
+            close = difflib.get_close_matches(header_key(name), spellings, n=1)
+            hint = f" Did you mean {spellings[close[0]]!r}?" if close else ""
             raise DataError(
                 f"There is no column {name!r}. The columns are {name_some(present, 20)}.{hint}"
             )
@@ -177,6 +193,6 @@ def label_from_json(saved: Any) -> Any:
     if name in _FROM_TEXT:
         return _FROM_TEXT[name][1](content)
     parts = tuple(map(label_from_json, content))
-    return (
-        pd.Interval(*parts) if name == "interval" else {"tuple": tuple, "bytes": bytes}[name](parts)
-    )
+    if name == "interval":
+        return pd.Interval(*parts)
+    return {"tuple": tuple, "bytes": bytes}[name](parts)

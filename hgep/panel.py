@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_LEVELS', 'Values', 'check_one_role', 'Panel']
 
-# %% ../nbs/24_panel.ipynb #59950591
+# %% ../nbs/24_panel.ipynb #8ede416d
 import copy
+import warnings
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -27,6 +28,7 @@ from hgep.labels import (
     plain_label,
     require_columns,
     twin_labels,
+    under_names,
 )
 from .tables import MAX_ROWS
 from .times import check_not_gaps, time_kind, to_clock, typed_times
@@ -72,6 +74,22 @@ class Values:
         if not self.declared and seen == sorted(seen, key=natural_key):
             levels.sort(key=natural_key)
         return levels
+
+    def numbers(self) -> Floats:
+        "The labels that are numbers and plain readings."
+        labels = np.delete(
+            self.labels, [i for i in find_labels(self.labels, self.special) if i >= 0]
+        )
+        return np.array(
+            [x for x in labels.tolist() if isinstance(x, int | float | np.number)], float
+        )
+
+    def is_measurement(self) -> bool:
+        "Whether the labels are plainly numbers on a scale, and not declared as levels."
+        numbers, readings = self.numbers(), (self.codes >= 0).sum()
+        repeats = 5 if (numbers * 2 != np.round(numbers * 2)).any() else 2
+        many = len(numbers) > 50 or (len(numbers) > 10 and len(numbers) * repeats > readings)
+        return bool(many) and not self.declared
 
     def refuse(self, rows: Bools, row_labels: pd.Index, reason: str) -> NoReturn:
         "Raise an error that names these rows and their values."
@@ -190,6 +208,7 @@ class Panel:
         self._read_subjects()
         self._read_times(gaps, dayfirst)
         self._read_values(levels, censored, relabel)
+        scattered = int(np.count_nonzero(np.diff(self._subject))) >= len(self.subjects)
         self._sort()
         self.endings: tuple[Ending, ...] = ()
         self._declare_endings(death, "death")
@@ -202,6 +221,7 @@ class Panel:
         for outcome in self.outcomes:
             outcome.check(self.row_labels)
         self._read_covariates(missing_covariates)
+        self._note_repeats(scattered)
 
     def _read_subjects(self) -> None:
         self._subject, self.subjects = code_labels(self._frame[self.subject])
@@ -224,9 +244,8 @@ class Panel:
 
     def _read_values(self, levels: Any, censored: Any, relabel: Any) -> None:
         columns = list(self.values)
-        for name, new_labels in _mapping_by_column(
-            relabel, "relabel", self._frame[columns]
-        ).items():
+        relabel = _mapping_by_column(relabel, "relabel", self._frame[columns])
+        for name, new_labels in relabel.items():
             if new_labels:
                 self._frame[name] = _relabelled(self._frame[name], new_labels).array
         censored = _mapping_by_column(censored, "censored", self._frame[columns])
@@ -242,11 +261,8 @@ class Panel:
 
     def _take(self, rows: Ints) -> None:
         self._frame = self._frame.take(rows)
-        self._subject, self._clock, self.ending = (
-            self._subject[rows],
-            self._clock[rows],
-            self.ending[rows],
-        )
+        self._subject, self._clock = self._subject[rows], self._clock[rows]
+        self.ending = self.ending[rows]
         self.outcomes = [copy.copy(outcome) for outcome in self.outcomes]
         for outcome in self.outcomes:
             outcome.codes = outcome.codes[rows]
@@ -322,6 +338,8 @@ class Panel:
                 others = [o for o in self.outcomes if (o.rows_with([level]) != rows).any()]
                 if level in outcome.special or any((o.codes[rows] >= 0).any() for o in others):
                     continue  # whoever is still being measured has not ended
+                if self._is_last_wave_reading(outcome, level):
+                    continue
                 self._add_ending(outcome, level, exact=False)
                 self.notes.append(
                     f"Level {level!r} of {outcome.name!r} is taken as absorbing: "
@@ -330,6 +348,15 @@ class Panel:
                     + " Empty rows before it count as not yet in it."
                     * (not seen.all())
                 )
+
+    def _is_last_wave_reading(self, outcome: Values, level: Any) -> bool:
+        "A wage deflated year by year has values that only the last wave holds. They end nothing."
+        if not (isinstance(level, int | float) and outcome.is_measurement()):
+            return False
+        numbers, rows = outcome.numbers(), outcome.rows_with([level])
+        continued = np.diff(self._subject, append=-1) == 0
+        late = any(t[rows].min() > t[continued].max() for t in (self._clock, self.elapsed))
+        return late and bool(numbers.min() < level < numbers.max())
 
     def _live_cells(self) -> list[Bools]:
         return [o.measured() | o.rows_with(o.censored) for o in self.outcomes]
@@ -417,17 +444,34 @@ class Panel:
                     empty & (self.ending < 0) & (missing == "error")
                 )
                 if wrong.any():
-                    advice = (
-                        "Fill them, or set missing_covariates='carry' to use the last known value."
-                    )
-                    advice = (
-                        advice if missing == "error" else "These subjects have no value to carry."
-                    )
+                    advice = {
+                        "error": "Fill them, or set missing_covariates='carry' to use the last "
+                        "known value.",
+                        "carry": "These subjects have no value to carry. Fill or drop them.",
+                    }[missing]
                     raise DataError(
                         f"Covariate {name!r} is empty in {self.name_rows(wrong)}. {advice}"
                     )
                 column = column.take(source.astype(int)).infer_objects()
             self._frame[name] = column.array
+
+    def _note_repeats(self, scattered: bool) -> None:
+        "Say if an outcome is read twice at one time. Sites that each count from 1 look like that."
+        new_time = np.append(True, (np.diff(self._subject) != 0) | (np.diff(self._clock) != 0))
+        if new_time.all():
+            return
+        visit, repeated = np.cumsum(new_time), np.zeros(len(self), bool)
+        for live in self._live_cells():
+            repeated |= live & (np.bincount(visit, live)[visit] > 1)
+        if count := len(np.unique(self._subject[repeated])):
+            first = self.name_rows(repeated & (visit == visit[repeated][0]))
+            self.notes.append(
+                f"Subjects with several readings at one time ({count:,}, as in {first}) are taken "
+                "to have been read more than once. If different subjects share an id in "
+                f"{self.subject!r}, give each its own."
+            )
+            if scattered and 2 * count > len(self.subjects):
+                warnings.warn(self.notes[-1], stacklevel=3)
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -492,11 +536,10 @@ class Panel:
             raise TypeError(
                 f"Expected a DataFrame with columns {self.subject!r} and {self.time!r}."
             )
+        at = under_names(at, [self.subject, self.time])
         require_columns(at, [self.subject, self.time])
         subject = self.subjects.get_indexer(at[self.subject])
-        if (
-            unknown := subject < 0
-        ).any():  # ids read from two files may be 7 in one and "7" in the other
+        if (unknown := subject < 0).any():  # an id may be 7 in one file and "7" in another
             as_text = {label_text(label): i for i, label in enumerate(self.subjects)}
             subject[unknown] = [as_text.get(label_text(s), -1) for s in at[self.subject][unknown]]
         if (unknown := subject < 0).any():

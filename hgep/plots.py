@@ -14,8 +14,9 @@ import pandas as pd
 
 from .answers import Cuts, elapsed_times, prevalence
 from .checking import observed_prevalence
-from .coding import Coding, is_measurement
+from .coding import Coding
 from .cohorts import Covariates
+from .compilation import Floats
 from .fitted import Fitted
 from .labels import label_text
 from .levels import Levels, numeric_family
@@ -68,11 +69,7 @@ def _since_entry(coding: Coding) -> str:
 # %% ../nbs/66_plots.ipynb #7210ed49
 def _own_levels(panel: Panel, value: Any) -> tuple[Coding, Levels]:
     "A coding for a panel that has no fit yet, in which measurements are numeric."
-    emission = {
-        values.name: "normal"
-        for values in panel.outcomes
-        if not values.declared and is_measurement(values.levels(), int(values.measured().sum()))
-    }
+    emission = {values.name: "normal" for values in panel.outcomes if values.is_measurement()}
     coding = Coding.of(panel, emission)
     return coding, Levels.of(coding, value)
 
@@ -108,7 +105,7 @@ def plot_panel(
     side_legend(ax, levels.outcome.name)
     return ax
 
-# %% ../nbs/66_plots.ipynb #9299380e
+# %% ../nbs/66_plots.ipynb #b9ff008b
 def _draw_chances(
     ax: "Axes", levels: Levels, times: Any, chances: pd.DataFrame, alone: Panel
 ) -> None:
@@ -127,12 +124,8 @@ def _draw_chances(
         for band, row in enumerate(widths.argmax(axis=0)):
             if widths[row, band] > 0.12:
                 middle = widths[row, :band].sum() + widths[row, band] / 2
-                tag(
-                    ax,
-                    times.iloc[inner].iloc[row],
-                    middle,
-                    short_label(levels.labels[order[band]], 12),
-                )
+                name = short_label(levels.labels[order[band]], 12)
+                tag(ax, times.iloc[inner].iloc[row], middle, name)
     faces = np.array([*shades, "white"])[levels.recorded(alone)]
     ax.scatter(
         _clock(alone, alone.to_frame()),
@@ -162,7 +155,7 @@ def _clock(alone: Panel, frame: pd.DataFrame) -> pd.Series:
     times = frame[alone.time]
     return times / pd.Timedelta(days=1) if alone.time_kind == "duration" else times
 
-
+# %% ../nbs/66_plots.ipynb #19b59d10
 def plot_subject(
     fit: Fitted,
     subject: Any,
@@ -196,7 +189,13 @@ def plot_subject(
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     return ax
 
-# %% ../nbs/66_plots.ipynb #d6c0c391
+# %% ../nbs/66_plots.ipynb #7eb4e4a4
+def _observed_times(panel: Panel, end: float) -> Floats:
+    "The times of the visits if there are few, as in a yearly survey, or else an even grid."
+    planned = pd.unique(panel.elapsed[panel.measured.any(axis=1) & (panel.elapsed <= end)].round(9))
+    return np.sort(planned) if 1 < len(planned) <= 25 else np.linspace(0, end, 11)
+
+
 def plot_prevalence(
     fit: Fitted,
     times: Any = None,  # where to draw, or just the last; by default until a tenth are followed
@@ -216,8 +215,9 @@ def plot_prevalence(
         times = end * np.linspace(0, 1, 31) ** 1.5  # the curves bend most at the start
     fitted = prevalence(fit, times, covariates, value, cuts)[["estimate", "lower", "upper"]]
     curves = fitted.to_numpy().reshape(len(times), size, 3)
-    marks, points = np.linspace(0, end, 11), np.full((11, size), np.nan)
+    marks, points = np.zeros(1), np.full((1, size), np.nan)
     if panel is not None and covariates is None:
+        marks = _observed_times(panel, end)
         observed = observed_prevalence(fit, marks, value, cuts)
         points = observed.observed.where(observed.readings >= 5).to_numpy().reshape(-1, size)
 
@@ -230,9 +230,11 @@ def plot_prevalence(
         ax.plot(times, estimate, color=colour, label=short_label(levels.labels[place]))
         ax.plot(marks, points[:, place] + place * height, "o", color=colour, ms=3.5, clip_on=False)
     if strips:
-        ax.set_yticks(np.arange(size) * height, [short_label(label) for label in levels.labels])
+        ax.set_yticks((np.arange(size) + 0.5) * height, [short_label(x) for x in levels.labels])
+        ax.set_yticks(np.arange(size + 1) * height, minor=True)
+        ax.tick_params(axis="y", length=0)
         ax.set_ylabel(literal(f"{levels.outcome.name}: each strip runs from 0 to {height:.0%}"))
-        ax.grid(axis="y", color="#DDDDDD")
+        ax.grid(axis="y", which="minor", color="#DDDDDD")
     else:
         side_legend(ax, levels.outcome.name)
     ax.set(xlim=(0, end or None), ylim=(0, None))

@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 
 from .errors import DataError
-from .labels import as_list, label_text, name_rows, name_some
+from .labels import as_list, header_key, label_text, name_rows, name_some
 from .panel import Panel, check_one_role
 from .spelling import Cells, compact_dates, read_ids, read_times, read_values
-from .tables import Table, cells_where, header_key, is_blank, read_cells, read_table
+from .tables import Table, cells_where, is_blank, read_cells, read_table
 
 # %% ../nbs/26_reading.ipynb #70fb41e8
 def _numbered(columns: Sequence[Any], stem: Any) -> dict[str, int]:
@@ -47,9 +47,8 @@ def _check_alike(chosen: list[Any], columns: Sequence[Any], stem: Any) -> None:
     "Raise on edss_bl or edss_1y beside edss_6m: a visit would be lost, or put at the wrong time."
     form = re.sub("[-0-9.,]+", "0", header_key(chosen[0]))
     for column in columns:
-        related = column in chosen or f" {header_key(stem)} " in f" {header_key(column)} ".replace(
-            ".", " "
-        )
+        words = f" {header_key(column)} ".replace(".", " ")
+        related = column in chosen or f" {header_key(stem)} " in words
         if related and re.sub("[-0-9.,]+", "0", header_key(column)) != form:
             raise DataError(
                 f"Column {column!r} is not named like {chosen[0]!r}. If it is a visit, name it "

@@ -53,9 +53,7 @@ def parse_dates(column: pd.Series, dayfirst: bool | None = None) -> pd.Series:
     if dates.isna().any():
         text = _year_first(text[dates.isna()], dayfirst)
         text = text.str.replace(r"^([0-9]{1,2})[/-]([0-9]{4})$", r"\2-\1-01", regex=True)  # a month
-        text = text.str.replace(
-            r"([A-Za-z]{3}[0-9]{4}):", r"\1 ", regex=True
-        )  # as SAS writes times
+        text = text.str.replace(r"([A-Za-z]{3}[0-9]{4}):", r"\1 ", regex=True)  # SAS's times
         # Left to itself, pandas would supply a missing year, or swap a month of 13 for the day.
         spelled = text.str.contains(r"[A-Za-z]{3}") & text.str.contains(r"[0-9]{4}|[0-9]\D+[0-9]")
         ordered = text.str.match(r"[0-9]{4}[./-](?:0?[1-9]|1[0-2])[./-][0-9]")

@@ -30,6 +30,7 @@ def features(coding, visits):
 cell = st.sampled_from([None, 0, 1, "a"])
 
 
+@pytest.mark.filterwarnings("ignore:Subjects with several readings")
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(
@@ -103,6 +104,40 @@ def test_death_is_absorbing_by_default():
 
 def test_two_visits_each_cannot_show_that_a_level_absorbs():
     assert not panel(table(*["ab", "aa"] * 50)).endings
+
+
+def test_a_measurement_of_the_last_wave_is_no_ending():
+    values = np.random.default_rng(0).normal(size=(200, 8))
+    values[:20, -1] = 0.25
+    assert not panel(table(*values)).endings
+    values[20:40, -1] = 999
+    assert [ending.level for ending in panel(table(*values)).endings] == [999]
+    died = [[*history[: 2 + i % 5], 0] for i, history in enumerate(values[40:60])]
+    assert [ending.level for ending in panel(table(*died, *values[60:])).endings] == [0]
+
+
+def test_sites_that_share_their_ids_are_reported():
+    sites = pd.concat([table(*["abab"] * 6), table(*["aabb"] * 5)], ignore_index=True)
+    with pytest.warns(UserWarning, match=r"\(5, as in rows 0 and 24\).*share an id in 'id'"):
+        panel(sites)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_repeated_reading_is_noted():
+    assert "rows 1 and 2" in panel(table("abb", t=[0, 1, 1])).notes[0]
+    assert not panel(table("abd", t=[0, 1, 1]), death="d").notes
+    assert not panel(table(["a", None], t=0, z=[None, 1]), ["y", "z"]).notes
+
+
+def test_later_tables_may_spell_the_columns_otherwise():
+    frame = table("ab", "bb", first_dose=[1, 1, 2, 2])
+    visits = panel(frame, covariates="first_dose")
+    coding, other = Coding.of(visits), frame.set_axis(["ID", "T", "Y", "First dose"], axis=1)
+    assert visits.locate(other)[1].tolist() == [0, 1, 0, 1]
+    assert features(coding, other) == features(coding, visits)
+    given = Panel(other, "ID", "T", "Y", covariates="First dose")
+    assert features(coding, given) == features(coding, visits)
+    assert coding.encode_covariates({"First dose": 2}).tolist() == [[1]]
 
 
 def test_a_censoring_code_is_no_ending():

@@ -233,9 +233,24 @@ def test_formats(suffix, tmp_path):
         hgep.read_panel(path, "id", "t", "y")
 
 
-def test_sas_transport():
-    panel = hgep.read_panel(Path(__file__).parent / "files/visits.xpt", "id", "month", "edss")
+FILES = Path(__file__).parent / "files"  # visits.sas7bdat was written by R's haven::write_sas
+
+
+@pytest.mark.parametrize("name", ["visits.xpt", "visits.sas7bdat"])
+def test_sas(name):
+    panel = hgep.read_panel(FILES / name, "id", "month", "edss")
     assert rows(panel) == [["007", 0, 0], ["007", 6.5, 2], ["008", 0, None]]
+
+
+def test_text_in_a_sas_file():
+    panel = hgep.read_panel(FILES / "visits.sas7bdat", "id", "month", "grade")
+    assert [row[2] for row in rows(panel)] == ["sévère", "mild", None]
+
+
+def test_a_format_that_is_not_read_is_named(tmp_path):
+    (path := tmp_path / "visits.sav").write_bytes(b"$FL2\xff")
+    with pytest.raises(DataError, match=r"does not read \.sav"):
+        hgep.read_panel(path, "id", "t", "y")
 
 
 def test_sheets(tmp_path):
