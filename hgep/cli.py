@@ -27,6 +27,7 @@ from .labels import plain_label
 from .panel import Panel
 from .reading import read_columns, read_panel
 from .report import prepare_folder, write_results
+from .storage import fit_path
 from .tables import read_table
 from .tabulation import csv_text, write_csv
 from .times import typed_times
@@ -65,7 +66,8 @@ def _censored(words: list[str]) -> dict[Any, Any]:
 
 
 def _relabel(words: list[str]) -> dict[Any, Any]:
-    return dict(map(level, _split(word, "=", "relabel", "Mild=mild")) for word in words)  # type: ignore[misc]
+    pairs = [_split(word, "=", "relabel", "Mild=mild") for word in words]
+    return {level(old): level(new) for old, new in pairs}
 
 
 def _levels(words: list[str]) -> list[Any]:
@@ -76,7 +78,7 @@ _QUOTED = r"""(?:'[^']*'|"[^"]*"|-?\w+(?:\.[0-9]+)?)"""
 _OPTIONS = (
     "absorbing allowed censored chains covariates dayfirst death decimal draws emission encoding "
     "entry gaps given holdout layout levels max_time misreadings missing missing_covariates "
-    "relabel repeats sampler sheet states value warmup"
+    "n_jobs particles relabel repeats sampler sheet states value warmup"
 ).replace(" ", "|")
 
 
@@ -115,7 +117,7 @@ _FILE_FLAGS = (
     "dayfirst",
 )
 _MODEL_FLAGS = ("emission", "states", "allowed", "misreadings", "entry", "starts")
-_FIT_FLAGS = ("sampler", "particles", "chains", "warmup", "draws", "max_time")
+_FIT_FLAGS = ("sampler", "particles", "chains", "warmup", "draws", "max_time", "n_jobs")
 
 
 def _given(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
@@ -197,7 +199,7 @@ def _check_out(out: Path | None, inputs: Sequence[Any]) -> None:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    path = args.fit / "fit.hgep" if args.fit.is_dir() else args.fit
+    path = fit_path(args.fit)
     _check_out(args.out, [path, args.at, args.given])
     fit, given = hgep.load(path), None
     coding = fit.coding
@@ -323,7 +325,10 @@ def _add_model_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--max-time", type=_positive, metavar="SECONDS", help="the budget for converging"
     )
-    group.add_argument("--chains", type=int)
+    group.add_argument("--chains", type=int, help="default: 4")
+    group.add_argument(
+        "--n-jobs", type=int, metavar="N", help="chains at a time; default: all cores"
+    )
     group.add_argument("--warmup", type=int, help="sweeps to discard from each chain")
     group.add_argument(
         "--draws", type=int, help="a fixed number per chain; default: run until converged"
@@ -369,7 +374,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument(
         "--horizon",
         type=_positive,
-        help="how far the tables look ahead; default: the mean follow-up",
+        help="how far the tables look ahead; default: about the mean follow-up",
     )
     fit.add_argument(
         "--no-data",

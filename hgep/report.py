@@ -21,7 +21,7 @@ import pandas as pd
 from .errors import DataError
 from .fit import Fit
 from .labels import label_text, name_some
-from .storage import replacing
+from .storage import FIT_FILE, replacing
 from .summary import data_lines, headline, verdict
 from .tabulation import TABLES, fit_tables, write_csv
 
@@ -260,10 +260,8 @@ def report_html(
         ("Convergence", list(_convergence_blocks(fit, tables))),
     ]
     source = (resources.files("hgep") / "data" / "report.html").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
-        source
-    )
-    return template.render(
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(source).render(
         title=headline(fit),
         converged=fit.converged,
         verdict=verdict(fit),
@@ -271,9 +269,9 @@ def report_html(
         sections=[(name, blocks) for name, blocks in sections if blocks],
     )
 
-# %% ../nbs/80_report.ipynb #8e048ae6
+# %% ../nbs/80_report.ipynb #9bce5928
 FILES = [
-    "fit.hgep",
+    FIT_FILE,
     "summary.txt",
     "report.html",
     "prevalence.png",
@@ -284,7 +282,7 @@ FILES = [
 def prepare_folder(folder: str | os.PathLike[str], inputs: Sequence[Any] = ()) -> None:
     "Make the folder, or raise if writing results there would overwrite anything but earlier ones."
     present = [path for name in FILES if (path := Path(folder) / name).exists()]
-    if (Path(folder) / FILES[0]) in present:
+    if Path(folder) / FIT_FILE in present:
         present = [p for p in present if any(Path(i).exists() and p.samefile(i) for i in inputs)]
     if present:
         names = name_some([path.name for path in present])
@@ -302,7 +300,7 @@ def write_results(
 ) -> None:
     "Write the saved fit, its summary, its tables and the report."
     prepare_folder(folder := Path(folder))
-    fit.save(folder / FILES[0], data=data)  # first, since it took longest to get
+    fit.save(folder / FIT_FILE, data=data)  # first, since it took longest to get
     for name in FILES[1:]:
         (folder / name).unlink(missing_ok=True)
     tables = fit_tables(fit, horizon)

@@ -23,9 +23,11 @@ from .levels import Levels
 def _reported(fit: Fitted, name: str, keys: list[str], instead: str) -> pd.DataFrame:
     if name not in fit.details:
         raise ValueError(f"Only Markov and HiddenMarkov have {name}(). For {fit.model}, {instead}.")
-    return pd.DataFrame(
-        fit.details[name], columns=[*keys, "estimate", "lower", "upper", "determined"]
-    )
+    columns = [*keys, "estimate", "lower", "upper", "determined"]
+    table = pd.DataFrame(fit.details[name], columns=columns)
+    if table["from"].dtype != table["to"].dtype:  # or level 0 would be 0.0 in one of them
+        table[keys] = pd.DataFrame(fit.details[name], columns=columns, dtype=object)[keys]
+    return table
 
 
 def rates(fit: Fitted) -> pd.DataFrame:
@@ -59,7 +61,11 @@ def data_lines(fit: Fitted) -> list[str]:
         timing = "at the very time of its row" if exact else "at some time before its row"
         lines.append(f"Absorbing: {ending!r}, reached {timing}.")
     if coding.covariates:
-        lines.append(f"Covariates: {name_some(coding.covariates, 20)}.")
+        first = [
+            f"{c.name}={label_text(c.levels[0])}" for c in coding.covariate_codings if c.levels
+        ]
+        references = f" Effects are relative to {name_some(first, 20)}." * bool(first)
+        lines.append(f"Covariates: {name_some(coding.covariates, 20)}.{references}")
     return lines + (fit.panel.notes if fit.panel is not None else [])
 
 
@@ -128,7 +134,11 @@ def _outcome_sections(fit: Fitted, value: object) -> list[Section]:
     if fit.estimate is None and levels.outcome.index == 0 and size <= 15:
         moves = transition_probabilities(fit, gap, half, covariates, value)
         cells = with_intervals(moves, ".2f") if size <= 4 else moves.estimate.map("{:.2f}".format)
-        table = pd.DataFrame(np.reshape(list(cells), (size, size)), names, names).iloc[levels.live]
+        down = across = names
+        if sum(map(len, names)) > 70:  # too long to stand side by side
+            across = [f"[{place + 1}]" for place in range(size)]
+            down = [f"{number} {name}" for number, name in zip(across, names, strict=True)]
+        table = pd.DataFrame(np.reshape(list(cells), (size, size)), down, across).iloc[levels.live]
         title = f"Level recorded at {half + gap:g} (columns), given that at {half:g} (rows)"
         sections.append(Section(title + (", misreadings included" if fit.hidden else ""), table))
     return sections

@@ -84,9 +84,8 @@ def _outcome_tables(fit: Fit, value: Any, times: Floats) -> dict[str, pd.DataFra
 
 
 def _with_keys(table: pd.DataFrame, **keys: Any) -> pd.DataFrame:
-    return table.assign(**{key: [label] * len(table) for key, label in keys.items()})[
-        [*keys, *table]
-    ]
+    columns = {key: [label] * len(table) for key, label in keys.items()}
+    return table.assign(**columns)[[*keys, *table]]
 
 
 def fit_tables(fit: Fit, horizon: float | None = None) -> dict[str, pd.DataFrame]:
@@ -95,13 +94,8 @@ def fit_tables(fit: Fit, horizon: float | None = None) -> dict[str, pd.DataFrame
     parts: dict[str, list[pd.DataFrame]] = {}
     for outcome in fit.coding.outcomes:
         for name, table in _outcome_tables(fit, outcome.name, times).items():
-            table = table.assign(
-                **{
-                    key: table[key].map(label_text)
-                    for key in ["level", "from", "to"]
-                    if key in table
-                }
-            )
+            for key in table.columns.intersection(["level", "from", "to"]):
+                table[key] = table[key].map(label_text)
             parts.setdefault(name, []).append(_with_keys(table, outcome=outcome.name))
     tables = {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
     tables |= {"states": fit.states(), "next_states": fit.next_states()}

@@ -82,7 +82,7 @@ def test_predict_matches_the_library(file, folder, tmp_path, capsys):
     assert run("predict", folder, tmp_path / "at.csv", "--given", tmp_path / "new.csv") == 0
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out)).iloc[:, 2:]
     at = pd.DataFrame({"id": ["0002"], "seen": ["1995-06-01"]})
-    assert np.allclose(printed[:1], hgep.load(folder / "fit.hgep").predict(at))
+    assert np.allclose(printed[:1], hgep.load(folder).predict(at))
     assert np.allclose(printed.sum(axis=1), 1)
 
 
@@ -97,6 +97,25 @@ def test_hgep_with_two_outcomes_replaces_an_earlier_fit_and_keeps_no_data(file, 
     assert set(pd.read_csv(tmp_path / "prevalence.csv")["outcome"]) == {"<i>grade", "bili"}
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "NOT CONVERGED" in page and "One subject" not in page
+
+
+@pytest.mark.filterwarnings("ignore::hgep.ConvergenceWarning")
+def test_the_particle_sampler_gives_the_librarys_draws(tmp_path):
+    panel = hgep.datasets.simulate_panel([[0, 1], [1, 0]], subjects=10, visits=4, seed=0)
+    panel.to_frame().round(3).to_csv(file := tmp_path / "visits.csv", index=False)
+    options = {"sampler": "pmcmc", "particles": 4, "chains": 2, "warmup": 10, "draws": 20}
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    columns = ["--subject", "subject", "--time", "time", "--value", "value"]
+    assert run("fit", file, *columns, *flags, "--n-jobs", 1, "--out", tmp_path / "fit") == 0
+    assert "Sampler 'pmcmc'" in (tmp_path / "fit/report.html").read_text("utf-8").replace(
+        "&#39;", "'"
+    )
+    direct = hgep.HGEP().fit(hgep.read_panel(file, *columns[1::2]), seed=0, **options)
+    assert np.array_equal(hgep.load(tmp_path / "fit").draws.rates, direct.draws.rates)
+
+
+def test_the_summary_names_the_reference_level(folder):
+    assert "relative to 'sex=@m'" in (folder / "summary.txt").read_text("utf-8")
 
 
 def test_compare(file, tmp_path):
