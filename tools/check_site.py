@@ -9,11 +9,13 @@ import os
 import shutil
 import sys
 import threading
+from collections.abc import Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urldefrag
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Route, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 SITE, SHOTS = ROOT / "_docs", ROOT / "_shots"
@@ -44,18 +46,18 @@ INSPECT = """() => {
 
 
 class SiteHandler(SimpleHTTPRequestHandler):
-    def translate_path(self, path):
+    def translate_path(self, path: str) -> str:
         return super().translate_path(path.removeprefix(f"/{SITE.name}"))
 
-    def log_message(self, *arguments):
+    def log_message(self, *arguments: Any) -> None:
         pass
 
 
-def inspect(browser, base, name, device):
+def inspect(browser: Browser, base: str, name: str, device: str) -> dict[str, Any]:
     """What one page holds at one width, and what is wrong with it."""
     page, faults = browser.new_page(viewport={"width": WIDTHS[device], "height": 900}), []
 
-    def refuse(route):
+    def refuse(route: Route) -> None:
         faults.append(f"outside request: {route.request.url}")
         route.abort()
 
@@ -74,7 +76,7 @@ def inspect(browser, base, name, device):
     return {**found, "faults": faults + found["faults"]}
 
 
-def dead_links(links, base, anchors):
+def dead_links(links: list[str], base: str, anchors: dict[str, list[str]]) -> Iterator[str]:
     """Links into the site that lead nowhere. Links to other sites are not followed."""
     server = base.removesuffix(f"{SITE.name}/")
     for link in sorted(set(links)):
@@ -86,7 +88,7 @@ def dead_links(links, base, anchors):
             yield f"dead anchor: {link.removeprefix(base)}"
 
 
-def main():
+def main() -> None:
     names = sorted(path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html"))
     if not names:
         sys.exit("No site in _docs/. Run `make docs` first.")

@@ -5,22 +5,23 @@ import json
 import posixpath
 import re
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by `make outputs` from nbs/index.ipynb: edit that notebook. -->"
 
 
-def from_root(markdown):
+def from_root(markdown: str) -> str:
     """Make links that are relative to nbs/ relative to the repository."""
     relative = re.compile(r"\]\((?![a-z]+:|#)([^)\s]+)\)")
     return relative.sub(lambda link: f"]({posixpath.normpath('nbs/' + link[1])})", markdown)
 
 
-def fenced(text, language):
+def fenced(text: str, language: str) -> str:
     return f"```{language}\n{text.rstrip()}\n```"
 
 
-def render(cells):
+def render(cells: list[dict[str, Any]]) -> tuple[str, dict[str, bytes]]:
     """The README's text, and its pictures by path."""
     blocks, pictures = [NOTICE], {}
     for cell in cells:
@@ -48,7 +49,7 @@ def render(cells):
     return "\n\n".join(blocks) + "\n", pictures
 
 
-def main():
+def main() -> None:
     text, pictures = render(json.loads((ROOT / "nbs/index.ipynb").read_bytes())["cells"])
     (ROOT / "README.md").write_text(text, encoding="utf-8")
     for path, picture in pictures.items():
