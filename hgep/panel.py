@@ -77,12 +77,9 @@ class Values:
 
     def numbers(self) -> Floats:
         "The labels that are numbers and plain readings."
-        labels = np.delete(
-            self.labels, [i for i in find_labels(self.labels, self.special) if i >= 0]
-        )
-        return np.array(
-            [x for x in labels.tolist() if isinstance(x, int | float | np.number)], float
-        )
+        special = find_labels(self.labels, self.special)
+        labels = self.labels.delete(special[special >= 0]).tolist()
+        return np.array([x for x in labels if isinstance(x, int | float | np.number)], float)
 
     def is_measurement(self) -> bool:
         "Whether the labels are plainly numbers on a scale, and not declared as levels."

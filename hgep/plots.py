@@ -144,7 +144,7 @@ def _draw_chances(
 def _draw_band(ax: "Axes", name: Any, times: Any, figures: pd.DataFrame, alone: Panel) -> None:
     frame = alone.to_frame()[alone.outcome(name).measured()]
     ax.fill_between(times, figures.lower, figures.upper, alpha=0.2, lw=0, label="95% interval")
-    ax.plot(times, figures["mean"], label="mean, if alive")
+    ax.plot(times, figures["mean"], label="mean, if alive" if alone.endings else "mean")
     readings = _clock(alone, frame), frame[name].astype(float)
     ax.plot(*readings, "o", color="black", ms=4, label="readings")
     ax.set_ylabel(literal(name))

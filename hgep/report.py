@@ -135,7 +135,12 @@ def _outcome_blocks(
     yield _spread("", "", own["prevalence"], "level", "time", ".3f")
     if len(own.get("mean_value", ())):
         yield _spread(
-            "Mean", "Among the subjects still alive.", own["mean_value"], "outcome", "time", ".4g"
+            "Mean",
+            "Among the subjects still alive." * bool(endings),
+            own["mean_value"],
+            "outcome",
+            "time",
+            ".4g",
         )
     yield _spread(
         "Time in each level",

@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from tools import readme
+from tools import pages, readme
 
 ROOT = Path(__file__).parent.parent
 NBS = ROOT / "nbs"
@@ -29,6 +29,18 @@ def test_readme_matches_its_notebook():
     assert all((ROOT / path).read_bytes() == picture for path, picture in pictures.items())
     for link in re.findall(r"\]\((?![a-z]+:)([^)#]+)", text):
         assert (ROOT / link).exists(), link
+
+
+def test_pages_wrap_sentences_and_keep_tables():
+    sentence, table = "Set dayfirst=True. " * 9 + "\n", "a  b " * 30 + "\n"
+    outputs = [
+        nbformat.v4.new_output("stream", name="stdout", text=sentence + table),
+        nbformat.v4.new_output("stream", name="stderr", text="warming up"),
+    ]
+    pages.drop_diagnostics(cell := nbformat.v4.new_code_cell(outputs=outputs))
+    [output] = cell.outputs
+    *wrapped, last = "".join(output["text"]).splitlines(keepends=True)
+    assert last == table and len(wrapped) == 2 and "".join(wrapped).split() == sentence.split()
 
 
 def add_lines(source, diff):
