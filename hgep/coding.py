@@ -307,10 +307,6 @@ class Coding:
         return [name for covariate in self.covariate_codings for name in covariate.names]
 
     @property
-    def covariate_centres(self) -> Floats:
-        return np.array([x for covariate in self.covariate_codings for x in covariate.centres])
-
-    @property
     def covariate_scales(self) -> Floats:
         return np.array([x for covariate in self.covariate_codings for x in covariate.scales])
 
