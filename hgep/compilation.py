@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba.core import event, types
+from numba.core import codegen, compiler, event, types
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
@@ -35,13 +35,46 @@ def _digest(module: Path) -> str:
         digest.update(_digest(module.with_name(f"{name.decode()}.py")).encode())
     return digest.hexdigest()[:12]
 
+# %% ../nbs/00_compilation.ipynb #11916d1e
+class _SourceOnly(codegen.JITCodeLibrary):
+    "Code that callers will link in, optimise and turn into machine code themselves."
 
-class _Kernel(CPUDispatcher):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # a copy, which the library keeps
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # for which LLVM emits nothing
+        super()._finalize_specific()
+
+
+class _CalleeCompiler(compiler.Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _SourceOnly(self.state.targetctx.codegen(), "callee")
+        return super().define_pipelines()
+
+
+class _Callee(CPUDispatcher):
+    "A kernel as other kernels call it."
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Otherwise numba compiles a function once more for each constant that is passed to it.
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
+class _Kernel(CPUDispatcher):
+    "A kernel as Python calls it."
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        self.callee = _Callee(self.py_func, targetoptions=options, pipeline_class=_CalleeCompiler)
+        return types.Dispatcher(self.callee)
+
+# %% ../nbs/00_compilation.ipynb #bd914b9f
 def _compile(function: Function, **options: Any) -> Function:
     in_package = function.__module__.startswith("hgep.")
     if in_package:
