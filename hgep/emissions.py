@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['NORMAL_WEIGHT', 'NORMAL_SHAPE', 'NORMAL_RATE', 'CATEGORICAL', 'NORMAL', 'POISSON', 'FAMILIES', 'NUMERIC_FAMILIES',
-           'NumericFamily', 'Normal', 'Poisson', 'reading_likelihoods', 'emission_statistics', 'expected_statistics',
-           'draw_emissions', 'typical_emission', 'log_marginal', 'log_predictive', 'draw_features', 'update_eta',
-           'estimate_emissions', 'fit_emissions', 'free_emissions', 'emissions_from_free', 'emission_score']
+           'NumericFamily', 'Normal', 'Poisson', 'span_sum', 'reading_likelihoods', 'emission_statistics',
+           'expected_statistics', 'draw_emissions', 'typical_emission', 'log_marginal', 'log_predictive',
+           'draw_features', 'update_eta', 'estimate_emissions', 'fit_emissions', 'free_emissions',
+           'emissions_from_free', 'emission_score']
 
 # %% ../nbs/21_emissions.ipynb #f7a90e7e
 import math
@@ -292,9 +293,10 @@ def _typical(family: int, constants: Floats, out: Floats) -> None:
     elif family == POISSON:
         out[0] = constants[0] / constants[1]
 
-# %% ../nbs/21_emissions.ipynb #213c1b9e
+# %% ../nbs/21_emissions.ipynb #142451c0
 @leaf_kernel
-def _span_sum(values: Floats, start: int, stop: int) -> float:
+def span_sum(values: Floats, start: int, stop: int) -> float:
+    "The sum of `values[start:stop]`, which numba's own would be slow to compile."
     total = 0.0
     for c in range(start, stop):
         total += values[c]
@@ -349,7 +351,7 @@ def reading_likelihoods(readings: Readings, emissions: Floats) -> tuple[Floats, 
     for o in range(len(family)):
         numeric |= family[o] != CATEGORICAL
         for r in range(len(features) if family[o] == CATEGORICAL else 0):
-            if _span_sum(features[r], offsets[o], offsets[o + 1]) > 0:
+            if span_sum(features[r], offsets[o], offsets[o + 1]) > 0:
                 for k in range(endings, states):
                     allowed = 0.0
                     for c in range(offsets[o], offsets[o + 1]):
@@ -368,7 +370,7 @@ def _known_statistics(readings: Readings, counts: Floats) -> tuple[Floats, Bools
     censored = np.zeros((len(features), len(family)), np.bool_)
     for r in range(len(features)):
         for o in range(len(family)):
-            if family[o] == CATEGORICAL and _span_sum(features[r], offsets[o], offsets[o + 1]) > 1:
+            if family[o] == CATEGORICAL and span_sum(features[r], offsets[o], offsets[o + 1]) > 1:
                 censored[r, o] = True
                 continue
             for k in range(readings.ended.shape[1], counts.shape[1]):
@@ -384,7 +386,7 @@ def _allowed_shares(features: Floats, probabilities: Floats) -> Floats:
     shares = np.empty(len(features))
     for c in range(len(shares)):
         shares[c] = features[c] * probabilities[c]
-    total = _span_sum(shares, 0, len(shares))
+    total = span_sum(shares, 0, len(shares))
     for c in range(len(shares) if total > 0 else 0):
         shares[c] /= total
     return shares
@@ -513,7 +515,7 @@ def draw_features(
     for c in range(len(features)):
         out[c] = features[c]
     for o in range(len(family)):
-        if family[o] == CATEGORICAL and _span_sum(features, offsets[o], offsets[o + 1]) > 1:
+        if family[o] == CATEGORICAL and span_sum(features, offsets[o], offsets[o + 1]) > 1:
             total, chosen = 0.0, 0
             for c in range(offsets[o], offsets[o + 1]):
                 weight, out[c] = features[c] * (eta[o] + statistics[c]), 0.0
@@ -556,7 +558,7 @@ def estimate_emissions(outcomes: Outcomes, statistics: Floats, emissions: Floats
         a, b = offsets[o], offsets[o + 1]
         for k in range(len(statistics)):
             if family[o] == CATEGORICAL:
-                total = _span_sum(statistics[k], a, b)
+                total = span_sum(statistics[k], a, b)
                 for c in range(a, b if total > 0 else a):
                     estimate[k, c] = statistics[k, c] / total
             elif statistics[k, a] > 1e-100:
