@@ -51,6 +51,7 @@ check-docs: docs
 # Run every notebook, store what it shows, and rewrite README.md.
 outputs: export
 	env -u MPLBACKEND .venv/bin/nbdev-test --save --n-workers 2
+	.venv/bin/python -m tools.drop_stderr
 	.venv/bin/nbdev-clean
 	.venv/bin/python -m tools.readme
 

@@ -28,7 +28,7 @@ from hgep.effects import (
     update_entry_effects,
     update_rate_effects,
 )
-from .emissions import emission_statistics, update_eta
+from .emissions import emission_statistics, span_sum, update_eta
 from .filtering import log_likelihood, run_filter
 from .hamiltonian import HamiltonianMove
 from .paths import Paths, draw_paths, pin_rows, redraw_paths
@@ -42,9 +42,7 @@ def choose_active(
     rng: Generator, weights: Floats, rest: float, alpha: float, endings: int, share: float
 ) -> tuple[Floats, float, float]:
     "The weights with those of new active states added, what is left of `rest`, and the threshold."
-    mass = rest
-    for k in range(endings, len(weights)):
-        mass += weights[k]
+    mass = rest + span_sum(weights, endings, len(weights))
     threshold = share * mass * rng.standard_exponential()
     extended, light = weights, 0.0
     while rest > threshold:
@@ -86,10 +84,10 @@ class BlockedChain:
         self.beta, self.alpha = rng.lognormal(0.0, 0.5) / pace, 1.0
         # The rough gradient needs one rate matrix for all visits, which covariates rule out.
         self.hamiltonian = None if covariates else HamiltonianMove(visits, pace)
-        self.start_from(self._starting_process())
+        self.start_from(self._starting_process(pace))
 
-    def _starting_process(self) -> Process:
-        return starting_process(self.rng, self.visits)
+    def _starting_process(self, pace: float) -> Process:
+        return starting_process(self.rng, self.visits, pace)
 
     def start_from(self, process: Process) -> None:
         "Begin with paths drawn from `process`."
@@ -136,12 +134,8 @@ class BlockedChain:
 
     def _draw_parameters(self) -> int:
         "Draw everything but the paths. Number the active states first, and return their count."
-        rng, prior, endings, outcomes = (
-            self.rng,
-            self.prior,
-            self.endings,
-            self.visits.readings.outcomes,
-        )
+        rng, prior, endings = self.rng, self.prior, self.endings
+        outcomes = self.visits.readings.outcomes
         everything, unused = self._gather_evidence(), len(self.weights)
         is_occupied = (everything.jumps.sum(axis=0) + everything.entries.sum(axis=0))[:unused] > 0
         is_occupied[:endings] = True
@@ -189,21 +183,17 @@ class BlockedChain:
             self.rng, outcomes, evidence, self.weights, self.rest, self.beta, self.eta
         )
         if self.visits.covariates.shape[1]:
-            by_state = np.vstack([self.effects.by_state, self.effects.common])[
-                : len(self.process.rates)
-            ]
+            by_state = np.vstack([self.effects.by_state, self.effects.common])
             self.process = self.process._replace(
-                effects=effects_on_rates(by_state, self.endings),
+                effects=effects_on_rates(by_state[: len(self.process.rates)], self.endings),
                 entry_effects=self.effects.entry.copy(),
             )
 
     def _sweep(self, adapt: bool) -> tuple[Process, float]:
         count = self._draw_parameters()
         pinned = pin_rows(self.paths, self.visits, count)
-        run, any_pinned = (
-            run_filter(first_states(self.process, count), self.visits, pinned),
-            pinned.max() >= 0,
-        )
+        run = run_filter(first_states(self.process, count), self.visits, pinned)
+        any_pinned = pinned.max() >= 0
         if self.hamiltonian and not any_pinned:
             largest = int(np.bincount(self.paths.states).max()) if adapt else None
             hyperparameters = self.weights, self.rest, self.beta, self.eta
@@ -214,9 +204,7 @@ class BlockedChain:
         self.paths = redraw_paths(self.rng, active, self.visits, run, pinned, self.paths)
         if any_pinned:
             return self.process, log_likelihood(self.process, self.visits)
-        return self.process, float(
-            run.log_likelihoods.sum()
-        )  # leaves out the faint inactive states
+        return self.process, float(run.log_likelihoods.sum())  # without the faint inactive states
 
     def sweep(self) -> tuple[Process, float]:
         "Update everything once. Return the draw and its log-likelihood, with states summed out."
@@ -236,9 +224,9 @@ class BlockedChain:
 class ObservedChain(BlockedChain):
     "The blocked sampler for a GEP whose states are the levels."
 
-    def _starting_process(self) -> Process:
+    def _starting_process(self, pace: float) -> Process:
         levels = self.visits.readings.features.shape[1]
-        return process_with_emissions(self.rng, self.visits, np.eye(levels))
+        return process_with_emissions(self.rng, self.visits, pace, np.eye(levels))
 
     def _draw_parameters(self) -> int:
         states, emissions = len(self.weights), self.process.emissions

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['SLICE_SECONDS', 'FIRST_DRAWS', 'MOST_DRAWS', 'MOST_WARMUPS', 'Chain', 'Run', 'run_chains']
 
-# %% ../nbs/70_chains.ipynb #1442a458
+# %% ../nbs/70_chains.ipynb #98649311
 import math
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -102,11 +103,14 @@ class Run:
             bar.update(sum(runner.sweeps for runner in self.runners) - bar.n)
         return True
 
+    def discarded(self, sweeps: int) -> int:
+        "How many of a run of this many sweeps count as warm-up."
+        return max(sweeps // 4, self.warmup * (sweeps > self.warmup + 8 * self.thinning))
+
     def collect(self) -> tuple[Draws, Floats, pd.DataFrame]:
         "The draws in the user's time unit, their log-likelihoods, and the diagnostics."
         if not self.fixed:
-            last = min(kept[-1].sweep for kept in self.kept)
-            first = max(last // 4, self.warmup * (last > self.warmup + 8 * self.thinning))
+            first = self.discarded(min(kept[-1].sweep for kept in self.kept))
             self.kept = [[k for k in kept if k.sweep > first] for kept in self.kept]
         each = min(map(len, self.kept))
         chosen = [k for kept in self.kept for k in kept[:each]]
@@ -124,9 +128,8 @@ class Run:
             return self.warmup + FIRST_DRAWS * self.thinning
         shortfall = np.nan_to_num(1.1 * LEAST_ESS / table.ess.min(), nan=2.0)
         target = self.warmup + int((target - self.warmup) * np.clip(shortfall, 1.25, 2.0))
-        while (target - max(self.warmup, target // 4)) / self.thinning > MOST_DRAWS * 4 / min(
-            len(self.kept), 4
-        ):
+        most = MOST_DRAWS * 4 / min(len(self.kept), 4)
+        while (target - self.discarded(target)) / self.thinning > most:
             self.thinning *= 2
         self.kept = [[k for k in kept if k.sweep % self.thinning == 0] for kept in self.kept]
         return target
@@ -171,11 +174,12 @@ def run_chains(
     parallel = joblib.Parallel(
         n_jobs or min(chains, joblib.cpu_count()), prefer="threads", batch_size=1
     )
-    with (
-        parallel,
-        tqdm(desc="warming up", unit=" sweeps", disable=not progress, leave=False) as bar,
-    ):
-        run.extend(1, math.inf, parallel, bar)
+    run.extend(1, math.inf, parallel, tqdm(disable=True))  # compiles, if need be
+    pause = 0.1 if sys.stderr.isatty() else 3  # a log file keeps every frame
+    bar = tqdm(
+        None, "warming up", leave=False, mininterval=pause, disable=not progress, unit=" sweeps"
+    )
+    with parallel, bar:
         started, stopped = time.perf_counter(), ""
         if not run.extend(warmup, started + max_time / 2, parallel, bar):
             run.warmup, stopped = max(runner.sweeps for runner in run.runners), "max_time"
@@ -188,7 +192,8 @@ def run_chains(
                 if run.fixed or has_converged(result[2]):
                     break
                 bar.set_postfix_str(
-                    f"R-hat {result[2].r_hat.max():.2f}, ESS {result[2].ess.min():.0f}"
+                    f"R-hat {result[2].r_hat.max():.2f}, ESS {result[2].ess.min():.0f}",
+                    refresh=False,
                 )
                 target, result = run.next_target(target, result[2]), None
             else:

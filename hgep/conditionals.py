@@ -14,8 +14,8 @@ from numpy.random import Generator
 
 from .compilation import Floats, Ints, kernel, leaf_kernel
 from .draws import Process
-from .emissions import draw_emissions, typical_emission
-from .hierarchy import draw_entry_exposure
+from .emissions import draw_emissions, span_sum, typical_emission
+from .hierarchy import draw_entry_exposure, total_exposure
 from .paths import Paths
 from .priors import Prior
 from .randomness import draw_dirichlet, draw_log_gamma, draw_table_count
@@ -108,9 +108,8 @@ def update_beta(
             for kind in range(endings + 1):
                 weight, count = row_totals(evidence.jumps, weights, rest, endings, j, kind)
                 exposure = evidence.exposures[j, kind]
-                target -= weight * math.log1p(exposure / proposal) + count * math.log(
-                    proposal + exposure
-                )
+                target -= weight * math.log1p(exposure / proposal)
+                target -= count * math.log(proposal + exposure)
         if target - current > -rng.standard_exponential():
             beta, current = proposal, target
     return beta
@@ -125,26 +124,23 @@ def draw_weights(
 ) -> tuple[Floats, float, float]:
     "New weights for the occupied states, the weight of the rest, and α."
     states, endings = len(weights), evidence.exposures.shape[1] - 1
-    mass, rate = rest, prior.gamma
-    for k in range(endings, states):
-        mass += weights[k]
-        rate += math.log1p(evidence.exposures[k, endings] / beta)
+    mass = rest + span_sum(weights, endings, states)
+    rate = prior.gamma + total_exposure(evidence.exposures[endings:, endings], beta)
     for entries in evidence.entries:
-        subjects = 0
-        for k in range(endings, states):
-            subjects += int(entries[k])
+        subjects = int(span_sum(entries, endings, states))
         rate += draw_entry_exposure(rng, mass, subjects) if subjects else 0.0
 
     drawn = np.empty(states)
     for k in range(states):
         shape, own_rate = prior.ending_shape, prior.ending_rate
-        if k >= endings:
+        if k < endings:
+            own_rate += total_exposure(evidence.exposures[endings:, k], beta)
+        else:
             shape, own_rate = 0.0, rate - math.log1p(evidence.exposures[k, endings] / beta)
             for entries in evidence.entries:
                 shape += draw_table_count(rng, int(entries[k]), weights[k])
         for j in range(endings, states):
             shape += draw_table_count(rng, int(evidence.jumps[j, k]), weights[k]) if j != k else 0
-            own_rate += math.log1p(evidence.exposures[j, k] / beta) if k < endings else 0.0
         drawn[k] = max(rng.standard_gamma(shape) / own_rate, SMALLEST_WEIGHT)
     alpha = rng.standard_gamma(prior.alpha_shape + states - endings)
     alpha /= prior.alpha_rate + math.log(rate / prior.gamma)

@@ -93,9 +93,8 @@ def update_rate_effects(
         total = 0.0
         for j in range(endings, states):
             total += effects.by_state[j, c]
-        effects.common[c] = total / spread / precision + rng.standard_normal() / math.sqrt(
-            precision
-        )
+        mean = total / spread / precision
+        effects.common[c] = mean + rng.standard_normal() / math.sqrt(precision)
     return exposures
 
 

@@ -151,11 +151,8 @@ def log_likelihood(process: Process, visits: Visits) -> float:
 # %% ../nbs/32_filtering.ipynb #d7080809
 @leaf_kernel
 def _smooth_rows(process: Process, visits: Visits, subject: int, run: Filter) -> None:
-    work, width, endings = (
-        run.propagator.work,
-        run.filtered.shape[1],
-        visits.readings.ended.shape[1],
-    )
+    work, width = run.propagator.work, run.filtered.shape[1]
+    endings = visits.readings.ended.shape[1]
     for k in range(width):
         work[0, k] = k < len(run.rates)
     for row in range(visits.offsets[subject + 1] - 1, visits.offsets[subject], -1):
@@ -163,11 +160,8 @@ def _smooth_rows(process: Process, visits: Visits, subject: int, run: Filter) ->
         use_covariates(process, visits, row - 1, run, True)
         if run.scales[row] > 0.0:
             for column in range(0, width, LANES):
-                store(
-                    work,
-                    (0, column),
-                    load(work, (0, column)) * load(run.likelihoods, (reading, column)),
-                )
+                lanes = load(work, (0, column)) * load(run.likelihoods, (reading, column))
+                store(work, (0, column), lanes)
             if visits.readings.exact[reading]:
                 for k in range(endings, len(run.rates)):
                     for ending in range(endings):
@@ -180,16 +174,12 @@ def _smooth_rows(process: Process, visits: Visits, subject: int, run: Filter) ->
             total += load(work, (0, column)) * load(run.filtered, (row - 1, column))
         inverse = 1 / max(lane_sum(total), 1e-300)
         for k in range(width):
-            work[0, k] = min(
-                work[0, k] * inverse, 1e300
-            )  # a ruled-out state's b may grow without end
+            work[0, k] = min(work[0, k] * inverse, 1e300)  # a ruled-out state's b has no bound
             run.filtered[row - 1, k] *= work[0, k]
 
 
 @kernel
-def smooth_states(process: Process, visits: Visits) -> Floats:
-    "The distribution of the state at each row, given all of its subject's readings."
-    forward = run_filter(process, visits, np.empty(0, np.int64))
+def _smooth(process: Process, visits: Visits, forward: Filter) -> None:
     run = Filter(
         make_propagator(forward.rates, _longest_span(visits), _table_uses(visits), True),
         forward.rates,
@@ -201,4 +191,10 @@ def smooth_states(process: Process, visits: Visits) -> Floats:
     )
     for subject in range(len(visits.offsets) - 1):
         _smooth_rows(process, visits, subject, run)
+
+
+def smooth_states(process: Process, visits: Visits) -> Floats:
+    "The distribution of the state at each row, given all of its subject's readings."
+    run = filter_states(process, visits)
+    _smooth(process, visits, run)
     return run.filtered[:, : len(run.rates)]

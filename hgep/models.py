@@ -51,6 +51,7 @@ def _sample(
     prior: Prior | None,
     panel: Panel,
     coding: Coding,
+    visits: Visits,
     draws: int | None,
     max_time: float | None,
     **settings: Any,
@@ -59,7 +60,6 @@ def _sample(
         max_time = math.inf if draws else 120 + len(panel) / 1000
     if not max_time > 0:
         raise ValueError(f"max_time must be a positive number of seconds, not {max_time!r}.")
-    visits = coding.encode(panel)
     prior = prior or default_prior(visits)
     stacked, log_likelihoods, details = run_chains(
         partial(_start, chain_type, prior),
@@ -121,18 +121,23 @@ class HGEP:
         if sampler == "blocked" and particles:
             raise ValueError('particles= is for sampler="pmcmc" and sampler="particle_gibbs".')
         chain_type: Callable[..., Chain] = SearchingChain
+        regrouping = (
+            partial(regroup, may_tighten=self.prior is None) if sampler == "blocked" else None
+        )
         if sampler != "blocked":
             if panel.covariates:
                 raise ValueError(f'sampler="{sampler}" takes no covariates; "blocked" does.')
             chain_type = partial(
                 ParticleChain, particles=particles or PARTICLES, gibbs=sampler == "particle_gibbs"
             )
+        coding = Coding.of(panel, self.emission)
         fit = _sample(
             "HGEP",
             chain_type,
             self.prior,
             panel,
-            Coding.of(panel, self.emission),
+            coding,
+            coding.encode(panel),
             draws,
             max_time,
             seed=seed,
@@ -140,9 +145,7 @@ class HGEP:
             warmup=WARMUP if warmup is None else warmup,
             progress=progress,
             n_jobs=n_jobs,
-            regroup=partial(regroup, may_tighten=self.prior is None)
-            if sampler == "blocked"
-            else None,
+            regroup=regrouping,
         )
         fit.details["sampler"] = sampler
         return fit
@@ -169,13 +172,15 @@ class GEP:
         "Draw from the posterior. The settings are those of `HGEP.fit`."
         _check_settings(panel, chains=(chains, 1), warmup=(warmup, 0), draws=(draws, 1))
         coding = Coding.of(panel, "categorical")
-        _check_observed_states(panel, coding)
+        visits = coding.encode(panel)
+        _check_observed_states(panel, coding, visits)
         return _sample(
             "GEP",
             ObservedChain,
             self.prior,
             panel,
             coding,
+            visits,
             draws,
             max_time,
             seed=seed,
@@ -186,10 +191,9 @@ class GEP:
         )
 
 # %% ../nbs/71_models.ipynb #96ef9a68
-def _check_observed_states(panel: Panel, coding: Coding) -> None:
+def _check_observed_states(panel: Panel, coding: Coding, visits: Visits) -> None:
     if len(coding.outcomes) > 1:
         raise DataError("GEP takes one outcome, whose levels are its states. HGEP takes several.")
-    visits = coding.encode(panel)
     moves = visit_gaps(visits) > 0
     moves[visits.offsets[:-1]] = True
     features, starts = visits.readings.features[visits.reading], np.flatnonzero(moves)

@@ -97,10 +97,8 @@ def advance(propagator: Propagator, gap: float) -> None:
     least_terms = propagator.states - 1
     steps = int(min(ticks * STEPS_PER_TICK, 2.0**62)) if bits else 0
     if steps:
-        ticks, least_terms = (
-            (ticks * STEPS_PER_TICK - np.floor(ticks * STEPS_PER_TICK)) / STEPS_PER_TICK,
-            0,
-        )
+        ticks = (ticks * STEPS_PER_TICK - np.floor(ticks * STEPS_PER_TICK)) / STEPS_PER_TICK
+        least_terms = 0
         place, row = 0, 0
         while steps:
             digit = steps & ((1 << bits) - 1)

@@ -33,7 +33,7 @@ def starting_pace(visits: Visits) -> float:
     return min(0.7 / gap, 300.0) if scores.max() > 4 and gap < 0.1 * usual else 0.5
 
 
-def starting_process(rng: Generator, visits: Visits) -> Process:
+def starting_process(rng: Generator, visits: Visits, pace: float) -> Process:
     "A random process under which the visits are possible. Time is counted in mean gaps."
     features, outcomes = visits.readings.features, visits.readings.outcomes
     seen = np.bincount(visits.reading, minlength=len(features)) * features.any(axis=1)
@@ -44,20 +44,17 @@ def starting_process(rng: Generator, visits: Visits) -> Process:
         seeds = rng.choice(len(seen), 15, p=seen / seen.sum())
     statistics = 10 * features[seeds] + seen @ features / max(seen.sum(), 1)
     emissions = draw_emissions(rng, outcomes, statistics, np.full(len(outcomes.family), 0.2))
-    return process_with_emissions(rng, visits, emissions)
+    return process_with_emissions(rng, visits, pace, emissions)
 
 
-def process_with_emissions(rng: Generator, visits: Visits, emissions: Floats) -> Process:
+def process_with_emissions(
+    rng: Generator, visits: Visits, pace: float, emissions: Floats
+) -> Process:
     "A process with a live state for each row of `emissions`, and random rates."
-    endings, live, longest = (
-        visits.readings.ended.shape[1],
-        len(emissions),
-        max(visits.times.max(), 1.0),
-    )
+    endings, live = visits.readings.ended.shape[1], len(emissions)
+    longest = max(visits.times.max(), 1.0)
     rates = np.zeros((endings + live, endings + live))
-    rates[endings:, endings:] = rng.exponential(
-        min(starting_pace(visits), 1e5 / longest) / live, (live, live)
-    )
+    rates[endings:, endings:] = rng.exponential(min(pace, 1e5 / longest) / live, (live, live))
     rates[endings:, :endings] = rng.exponential(min(0.05, 1 / longest), (live, endings))
     np.fill_diagonal(rates, 0.0)
     return plain_process(

@@ -50,10 +50,8 @@ def split_one(rng: Generator, paths: Paths, visits: Visits, endings: int, new: i
     "The paths with some stays of one state given to the state `new`."
     firsts = visits.offsets[:-1]
     subject = np.repeat(np.arange(len(firsts)), np.diff(visits.offsets))
-    stay_at_row, first_stays = (
-        paths.offsets[1:] + subject,
-        paths.offsets[firsts] + np.arange(len(firsts)),
-    )
+    stay_at_row = paths.offsets[1:] + subject
+    first_stays = paths.offsets[firsts] + np.arange(len(firsts))
     stays = np.insert(paths.targets, paths.offsets[firsts], paths.states[firsts])
     living = paths.states[paths.states >= endings]
     state, way = rng.choice(living), rng.integers(4)
@@ -61,9 +59,8 @@ def split_one(rng: Generator, paths: Paths, visits: Visits, endings: int, new: i
         lengths = np.diff(first_stays, append=len(stays))
         scores = np.repeat(rng.random(len(firsts)), lengths)
     elif way < 3:
-        scores = rng.random(new)[np.roll(stays, 1 if way == 1 else -1)] + 0.1 * rng.random(
-            len(stays)
-        )
+        neighbours = np.roll(stays, 1 if way == 1 else -1)
+        scores = rng.random(new)[neighbours] + 0.1 * rng.random(len(stays))
     else:
         features = visits.readings.features
         read = (features @ rng.standard_normal(features.shape[1]))[visits.reading]
@@ -119,10 +116,8 @@ class SearchingChain(BlockedChain):
             return
         self.incumbent = score, self.snapshot()
         if self.merging:
-            self.paths, self.due = (
-                merge_two(self.rng, self.paths, self.visits, self.endings),
-                SETTLE + MEASURE,
-            )
+            self.paths = merge_two(self.rng, self.paths, self.visits, self.endings)
+            self.due = SETTLE + MEASURE
         else:  # twins take longer to grow apart than to settle together
             new, self.due = len(self.weights), 3 * SETTLE + MEASURE
             self.paths = split_one(self.rng, self.paths, self.visits, self.endings, new)
@@ -130,9 +125,8 @@ class SearchingChain(BlockedChain):
             self.effects = self.effects._replace(
                 by_state=np.vstack([self.effects.by_state, self.effects.common])
             )
-            self.process.entry[:, new] += (
-                0.01  # the state that stood for the rest takes the new one's part
-            )
+            # The state that stood for the rest takes the new one's part.
+            self.process.entry[:, new] += 0.01
 
     def _undo(self) -> None:
         if self.incumbent:
