@@ -19,7 +19,7 @@ from .ctmp import draw_jump
 from .draws import Process, entry_at, fill_rates, process_at
 from .errors import DataError
 from .fitted import Fitted
-from .labels import require_columns
+from .labels import name_some, require_columns, under_names
 from .levels import numeric_family
 from .panel import Panel
 from .randomness import draw_index
@@ -102,6 +102,9 @@ def _schedule(fit: Fitted, at: pd.DataFrame | None) -> tuple[Panel, Bools]:
         unseen = np.column_stack([values.codes < 0 for values in fit.panel.outcomes])
         return fit.panel, unseen & (fit.panel.ending < 0)[:, None]
     names, placeholder = [coding.subject, coding.time, *coding.covariates], coding.outcomes[0].name
+    if not isinstance(at, pd.DataFrame):
+        raise DataError(f"at= must be a DataFrame with the columns {name_some(names)}.")
+    at = under_names(at, names)
     require_columns(at, names)
     frame = at[names].copy()
     frame[placeholder] = 0

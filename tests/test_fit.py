@@ -156,6 +156,7 @@ def test_plots_draw_and_labels_stay_text(fit):
         (lambda fit: fit.prevalence(1, {"arm": "c"}), "must be one of"),
         (lambda fit: fit.prevalence(1, value="size"), "no outcome 'size'"),
         (lambda fit: fit.prevalence(1, cuts=[1]), "categorical"),
+        (lambda fit: fit.simulate([0, 1]), "must be a DataFrame"),
         (lambda fit: fit.mean_value(1), "no mean"),
         (lambda fit: fit.time_in_level(1, origin="x"), "no level 'x'"),
         (lambda fit: fit.transition_probabilities(1, start=[0, 1]), "single time"),
