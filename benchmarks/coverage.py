@@ -1,4 +1,7 @@
-"""How often 95% intervals hold the truth, over simulated panels. Each fit is 2 x 200 draws."""
+"""How often 95% intervals hold the truth, over simulated panels.
+
+The four test models get default fits. The trials get two chains of 300 draws.
+"""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +11,7 @@ import hgep
 from benchmarks.panels import TEST_MODELS, keep, panel_named, quiet_fit, true_model
 from hgep.datasets import simulate_panel
 
-SHORT = {"chains": 2, "warmup": 100, "draws": 200, "n_jobs": 1}
+SHORT = {"chains": 2, "warmup": 100, "draws": 300, "n_jobs": 1}
 
 
 def holds(table, truth):
@@ -24,16 +27,12 @@ def answers(subjects, visits, panels):
     found = []
     for seed in range(panels):
         name = TEST_MODELS[seed % 4]
-        model, panel = (
-            true_model(name),
-            panel_named(name, subjects, visits, seed, levels=range(4), absorbing=[]),
-        )
-        fit, emission = quiet_fit(panel, seed + 1, **SHORT), np.array(model["emission"])
+        model = true_model(name)
+        panel = panel_named(name, subjects, visits, seed, levels=range(4), absorbing=[])
+        fit, emission = quiet_fit(panel, seed + 1, n_jobs=1), np.array(model["emission"])
         joint = (emission.T * model["entry"]) @ expm(np.array(model["rates"]) * 0.6) @ emission
-        moves, truth = (
-            fit.transition_probabilities(0.6),
-            (joint / joint.sum(axis=1, keepdims=True)).ravel(),
-        )
+        moves = fit.transition_probabilities(0.6)
+        truth = (joint / joint.sum(axis=1, keepdims=True)).ravel()
         shares = np.concatenate([prevalence(model, time) for time in (0, 1, 2)])
         found.append(
             [
@@ -42,10 +41,14 @@ def answers(subjects, visits, panels):
                 holds(moves[::5], truth[::5]),
             ]
         )
+    by_panel = np.transpose(found)
     for what, column in zip(
-        ["prevalence", "transitions", "staying in a level"], np.transpose(found), strict=True
+        ["prevalence", "transitions", "staying in a level"], by_panel, strict=True
     ):
         yield summarised(f"{subjects} x {visits}", what, column)
+    for name, column in zip(TEST_MODELS, by_panel[1].reshape(-1, 4).T, strict=True):
+        if subjects > 3:
+            yield summarised(f"{subjects} x {visits}", f"transitions of `{name}`", column)
 
 
 def summarised(panels, what, covered):
@@ -72,7 +75,7 @@ def trial(seed, onset=1.0, entry=(0.7, 0.3)):
     panel = hgep.Panel(
         pd.concat(frames, ignore_index=True), "subject", "time", "value", covariates=["arm"]
     )
-    return quiet_fit(panel, seed + 1, **SHORT | {"draws": 300}), arms[1] - arms[0]
+    return quiet_fit(panel, seed + 1, **SHORT), arms[1] - arms[0]
 
 
 def contrasts(trials):
