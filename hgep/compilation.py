@@ -74,7 +74,7 @@ class _Kernel(CPUDispatcher):
         self.callee = _Callee(self.py_func, targetoptions=options, pipeline_class=_CalleeCompiler)
         return types.Dispatcher(self.callee)
 
-# %% ../nbs/00_compilation.ipynb #bd914b9f
+
 def _compile(function: Function, **options: Any) -> Function:
     in_package = function.__module__.startswith("hgep.")
     if in_package:
