@@ -31,27 +31,31 @@ def gibbs_chain(visits, rng):
     return chain
 
 
-def seconds(action, repeats=1):
-    "The median wall time of `action(repeat)`."
-    times = []
-    for repeat in range(repeats):
+def in_turn(*actions, repeats=1):
+    "The median wall time of each `action(repeat)`. They take turns, since a machine's pace drifts."
+    times = np.empty((repeats, len(actions)))
+    for repeat, place in np.ndindex(times.shape):
         started = time.perf_counter()
-        action(repeat)
-        times.append(time.perf_counter() - started)
-    return float(np.median(times))
+        actions[place](repeat)
+        times[repeat, place] = time.perf_counter() - started
+    return np.median(times, axis=0).tolist()
 
 
-def converged_fit(panel, repeats, **settings):
+def seconds(action, repeats=1):
+    return in_turn(action, repeats=repeats)[0]
+
+
+def converged_fit(panel, **settings):
     def fit(seed):
         if not quiet_fit(panel, seed, **settings).converged:
             raise RuntimeError("A fit that is timed to convergence did not converge.")
 
-    return seconds(fit, repeats)
+    return fit
 
 
-def python(code, repeats, **environment):
+def python(code, **environment):
     command, environment = [sys.executable, "-c", code], {**os.environ, **environment}
-    return seconds(lambda _: subprocess.run(command, env=environment, check=True), repeats)
+    return lambda _: subprocess.run(command, env=environment, check=True)
 
 
 def row(what, ours, against="", theirs=np.nan):
@@ -73,37 +77,26 @@ def rows():
     settings = coding.encode(panel), coding, 0, 4, 150, 1850, np.inf, False, None
     sweeps = seconds(lambda _: run_chains(gibbs_chain, *settings))
     yield row("the same, Gibbs steps alone", sweeps, "msm's Markov fit", msm)
-    yield row("peer_markov, converged", converged_fit(panel, 3), "msm's Markov fit", msm)
+    yield row("peer_markov, converged", seconds(converged_fit(panel), 5), "msm's Markov fit", msm)
 
     panel = panel_named("peer_hidden")
-    msm, usual = (
-        msm_hidden(panel, true_model("peer_hidden"))["wall_seconds"],
-        converged_fit(panel, 3),
-    )
+    msm = msm_hidden(panel, true_model("peer_hidden"))["wall_seconds"]
+    usual, one_core = in_turn(converged_fit(panel), converged_fit(panel, n_jobs=1), repeats=5)
     yield row("peer_hidden, converged", usual, "msm's hidden fit", msm)
-    yield row("peer_hidden, on one core", converged_fit(panel, 3, n_jobs=1), "two cores", usual)
-    larger = converged_fit(panel_named("peer_hidden", 10_000), 1)
+    yield row("peer_hidden, on one core", one_core, "two cores", usual)
+    larger = seconds(converged_fit(panel_named("peer_hidden", 10_000)))
     yield row("peer_hidden, 100,000 rows", larger, "10,000 rows", usual)
 
-    imports = python("import numba, pandas, scipy.linalg", 5)
+    libraries = "numba, pandas, scipy.linalg"
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "tiny.hgep")
         quiet_fit(panel_named("random 3", subjects=5), warmup=10, draws=10).save(path)
-        loading = python(SAVED_FIT.format(path), 5)
-    yield row(
-        "import, load a tiny fit, predict",
-        loading,
-        "importing numba, pandas, scipy.linalg",
-        imports,
-    )
-    yield row(
-        "import, tiny fit, predict",
-        python(TINY_FIT, 5),
-        "importing numba, pandas, scipy.linalg",
-        imports,
-    )
+        programs = f"import {libraries}", SAVED_FIT.format(path), TINY_FIT
+        imports, loading, fitting = in_turn(*map(python, programs), repeats=9)
+    yield row("import, load a tiny fit, predict", loading, f"importing {libraries}", imports)
+    yield row("import, tiny fit, predict", fitting, f"importing {libraries}", imports)
     with tempfile.TemporaryDirectory() as empty:
-        yield row("the same, first run", python(TINY_FIT, 1, NUMBA_CACHE_DIR=empty))
+        yield row("the same, first run", seconds(python(TINY_FIT, NUMBA_CACHE_DIR=empty)))
 
     panel = panel_named("peer_hidden", 100_000)
     spent = seconds(lambda _: quiet_fit(panel, warmup=20, draws=10))
