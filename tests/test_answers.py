@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hgep
-from hgep.draws import entry_at, process_at, select_draws
+from hgep.draws import entry_at, process_at
 from hgep.fitted import thin
 
 HORIZON, START, LAG = 4.0, 1.0, 2.0
@@ -23,9 +23,7 @@ def fit(request):
     panel = hgep.Panel(frame, "subject", "time", "value", absorbing=3, covariates=covariates)
     with pytest.warns(hgep.ConvergenceWarning):
         fit = hgep.HGEP().fit(panel, seed=0, chains=2, warmup=40, draws=20, progress=False)
-    # Every jump is simulated, so leave out the draws with the fastest states.
-    calmest = np.argsort(np.abs(fit.draws.rates).max(axis=(1, 2)))[:6]
-    return hgep.Fit("HGEP", fit.coding, panel, select_draws(fit.draws, calmest))
+    return hgep.Fit("HGEP", fit.coding, panel, thin(fit.draws, 6))
 
 
 def pick(rng, weights):
@@ -111,12 +109,8 @@ def test_passage_probabilities(fit):
 
 
 def test_passage_times(fit):
-    draw = thin(fit.draws, 1)  # medians do not average
-    live = np.arange(1, draw.sizes[0])
-    draw.rates[0, live, 0] += 0.2  # so that every path ends soon
-    draw.rates[0, live, live] -= 0.2
-    one = hgep.Fit("HGEP", fit.coding, fit.panel, draw)
-    (paths,), table = simulated(one, until=100), one.passage_times().set_index(["from", "to"])
+    one = hgep.Fit("HGEP", fit.coding, fit.panel, thin(fit.draws, 1))  # medians do not average
+    (paths,), table = simulated(one, until=2000), one.passage_times().set_index(["from", "to"])
     for origin, level in [(0, 2), (2, 0), (1, 3)]:
         arrivals = paths.arrival(level)[paths.arrival(origin) == 0]
         assert_agrees(table.ever[origin, level], [np.isfinite(arrivals)])
