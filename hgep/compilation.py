@@ -72,7 +72,7 @@ class _Kernel(CPUDispatcher):
     def _numba_type_(self) -> Any:
         options = self.targetoptions | {"no_cpython_wrapper": True}
         self.callee = _Callee(self.py_func, targetoptions=options, pipeline_class=_CalleeCompiler)
-        return types.Dispatcher(self.callee)
+        return types.Dispatcher(self.callee)  # which holds it only weakly
 
 
 def _compile(function: Function, **options: Any) -> Function:

@@ -121,10 +121,10 @@ class HGEP:
         if sampler == "blocked" and particles:
             raise ValueError('particles= is for sampler="pmcmc" and sampler="particle_gibbs".')
         chain_type: Callable[..., Chain] = SearchingChain
-        regrouping = (
-            partial(regroup, may_tighten=self.prior is None) if sampler == "blocked" else None
-        )
-        if sampler != "blocked":
+        regrouping = None
+        if sampler == "blocked":
+            regrouping = partial(regroup, may_tighten=self.prior is None)
+        else:
             if panel.covariates:
                 raise ValueError(f'sampler="{sampler}" takes no covariates; "blocked" does.')
             chain_type = partial(
