@@ -1,6 +1,6 @@
-"""The held-out comparisons that the chapter on experiments shows.
+"""The held-out comparisons that the chapter on experiments shows. Every model has its defaults.
 
-python -m benchmarks.experiments [--converge] [panels to redo; by default all]
+python -m benchmarks.experiments [panels to redo; by default all]
 """
 
 import argparse
@@ -12,35 +12,37 @@ from benchmarks.peer import RESULTS
 from hgep import HGEP, ConvergenceWarning, HiddenMarkov, Markov, MostFrequent, compare
 from hgep.experiments import PANELS
 
-SHORT_RUN = {"chains": 2, "draws": 200, "n_jobs": 1}
-LARGE = 100_000  # a panel with more rows gets one split, and HGEP a time limit
+# Five splits leave 59% of the readings unscored, so the small real panels also get a longer run.
+SPLITS = {
+    "synthetic": [5],
+    "simulated MS": [5],
+    "RNA": [5, 100],
+    "PBC edema": [5, 100],
+    "PBC bilirubin": [5, 100],
+    "PBC joint": [5, 20],
+    "NAFLD HDL": [1],
+}
 
 
-def run(name: str, converge: bool) -> pd.DataFrame:
+def run(name: str, splits: int) -> pd.DataFrame:
     "All the models that suit one panel."
     panel = PANELS[name]()
     emission = {"log_bili": "normal"} if "log_bili" in panel.values else "categorical"
     models = [kind(emission=emission) for kind in (MostFrequent, HiddenMarkov, HGEP)]
     if len(panel.values) == 1:
         models.insert(1, Markov())
-    large = len(panel) > LARGE
-    settings = ({} if converge else SHORT_RUN) | ({"max_time": 300} if large else {})
-    table = compare(models, panel, repeats=1 if large else 5, options={"HGEP": settings})
-    table = table.round(5).round({"seconds": 2}).reset_index()
+    table = compare(models, panel, repeats=splits).round(6).round({"seconds": 2}).reset_index()
     table.insert(0, "panel", name)
-    described = ", ".join(f"{key}={value}" for key, value in settings.items()) or "defaults"
-    table["settings"] = [described if model == "HGEP" else "defaults" for model in table["model"]]
-    return table.assign(sequences=len(panel.subjects), rows=len(panel))
+    return table.assign(splits=splits, sequences=len(panel.subjects), rows=len(panel))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("panels", nargs="*", help=f"some of {list(PANELS)}")
-    parser.add_argument("--converge", action="store_true", help="run HGEP with its defaults")
     arguments, file = parser.parse_args(), RESULTS / "experiments.csv"
     warnings.simplefilter("ignore", ConvergenceWarning)  # the table has a column for that
     tables = dict(list(pd.read_csv(file).groupby("panel"))) if file.exists() else {}
     for name in arguments.panels or PANELS:
-        tables[name] = run(name, arguments.converge)
+        tables[name] = pd.concat(run(name, splits) for splits in SPLITS[name])
         print(tables[name].to_string(index=False), flush=True)
         pd.concat([tables[done] for done in PANELS if done in tables]).to_csv(file, index=False)

@@ -21,6 +21,11 @@ SPECIES, SITES = 30, 1000
 OUT = Path(__file__).parent.parent / "hgep" / "data"
 
 
+def source_folder() -> Path:
+    "The folder named on the command line, or else Debian's."
+    return Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/microbiomeutil-data/RESOURCES")
+
+
 def choose_species(folder: Path) -> pd.DataFrame:
     "Bacteria taken from each phylum in turn, the most complete sequence of a new genus first."
     phyla = defaultdict(list)
@@ -70,7 +75,7 @@ def follow_sites(ancestry: TreeAnc, columns: np.ndarray, rng: np.random.Generato
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/microbiomeutil-data/RESOURCES")
+    folder = source_folder()
     species = choose_species(folder)
     alignment, columns = gap_free_alignment(folder, list(species["id"]))
     paths = follow_sites(reconstruct(alignment), columns, np.random.default_rng(0))
