@@ -37,6 +37,7 @@ website:
         contents:
           - 21_emissions.ipynb
           - 09_endings.ipynb
+          - 19_identity.ipynb
           - 24_panel.ipynb
           - 28_datasets.ipynb
           - 27_rna.ipynb

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODELS', 'level', 'by_column', 'in_flags', 'main']
 
-# %% ../nbs/81_cli.ipynb #4e207e0d
+# %% ../nbs/81_cli.ipynb #ffe59f9a
 import argparse
 import inspect
 import os
@@ -23,6 +23,7 @@ import pandas as pd
 import hgep
 from .emissions import FAMILIES
 from .errors import DataError
+from .identity import id_columns
 from .labels import plain_label
 from .panel import Panel
 from .reading import read_columns, read_panel
@@ -73,12 +74,12 @@ def _relabel(words: list[str]) -> dict[Any, Any]:
 def _levels(words: list[str]) -> list[Any]:
     return list(map(level, words))
 
-# %% ../nbs/81_cli.ipynb #82cc3183
+# %% ../nbs/81_cli.ipynb #96d43983
 _QUOTED = r"""(?:'[^']*'|"[^"]*"|-?\w+(?:\.[0-9]+)?)"""
 _OPTIONS = (
-    "absorbing allowed censored chains covariates dayfirst death decimal draws emission encoding "
-    "entry gaps given holdout layout levels max_time misreadings missing missing_covariates "
-    "n_jobs particles relabel repeats sampler sheet states value warmup"
+    "absorbing allowed censored chains check_ids covariates dayfirst death decimal draws emission "
+    "encoding entry gaps given holdout layout levels max_time misreadings missing "
+    "missing_covariates n_jobs particles relabel repeats sampler sheet states subject value warmup"
 ).replace(" ", "|")
 
 
@@ -97,7 +98,7 @@ def in_flags(message: str) -> str:
     options = rf"(?<![\w'\"])({_OPTIONS})=(\[\]|\{{{_QUOTED}: {_QUOTED}\}}|{_QUOTED})?"
     return re.sub(options, flag, " ".join(message.splitlines()))
 
-# %% ../nbs/81_cli.ipynb #b31e2a7b
+# %% ../nbs/81_cli.ipynb #ca5e7fef
 MODELS = {
     "hgep": "HGEP",
     "gep": "GEP",
@@ -115,6 +116,7 @@ _FILE_FLAGS = (
     "missing_covariates",
     "gaps",
     "dayfirst",
+    "check_ids",
 )
 _MODEL_FLAGS = ("emission", "states", "allowed", "misreadings", "entry", "starts")
 _FIT_FLAGS = ("sampler", "particles", "chains", "warmup", "draws", "max_time", "n_jobs")
@@ -137,8 +139,9 @@ def _panel(args: argparse.Namespace) -> Panel:
         "censored": _censored,
         "relabel": _relabel,
     }
+    columns = args.value + (args.covariates or [])
     for name, words in _given(args, list(readers)).items():
-        read = {c: readers[name](own) for c, own in by_column(words, args.value, name).items()}
+        read = {c: readers[name](own) for c, own in by_column(words, columns, name).items()}
         options[name] = read.get(None, read)
     panel = read_panel(_source(args.file), args.subject, args.time, args.value, **options)
     panel.notes = list(map(in_flags, panel.notes))
@@ -180,7 +183,7 @@ def _models(names: Sequence[str], options: dict[str, Any]) -> dict[str, tuple[An
         raise DataError(f"{unused[0]}= does not apply to {' or '.join(models)}.")
     return models
 
-# %% ../nbs/81_cli.ipynb #e82a7713
+# %% ../nbs/81_cli.ipynb #084284cf
 def _fit(args: argparse.Namespace) -> None:
     [(model, fitting)] = _models([args.model], _model_options(args)).values()
     panel = _panel(args)
@@ -207,8 +210,9 @@ def _predict(args: argparse.Namespace) -> None:
         options = coding.panel_options() | _given(args, _FILE_FLAGS)
         given = read_panel(_source(args.given), **options, relabel=_relabel(args.relabel or []))
     reading = _given(args, ["sep", "encoding", "sheet", "decimal"])
-    table = read_table(_source(args.at), [coding.subject, coding.time], **reading)
-    at = read_columns(table, args.decimal)[0]
+    ids = id_columns(coding.subject)
+    table = read_table(_source(args.at), [*ids, coding.time], **reading, ids=len(ids))
+    at = read_columns(table, args.decimal, ids=len(ids))[0]
     at[coding.time] = typed_times(at[coding.time], args.dayfirst)
     answer = pd.concat([at, fit.predict(at, given=given, value=args.value)], axis=1)
     if args.out:
@@ -250,7 +254,7 @@ def _demo(args: argparse.Namespace) -> None:
         fit.summary(), f"\n\nSee summary.txt, prevalence.png and report.html in {args.out}", sep=""
     )
 
-# %% ../nbs/81_cli.ipynb #a7edd605
+# %% ../nbs/81_cli.ipynb #224a3afc
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
@@ -287,6 +291,9 @@ def _add_file_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", help="a workbook's sheet, by name")
     group.add_argument("--dayfirst", action=either, help="whether 01/02/2024 is in February")
     group.add_argument("--gaps", action=either, help="whether times count from the previous row")
+    group.add_argument(
+        "--check-ids", action=either, help="refuse ids that seem shared or mistyped; default: yes"
+    )
     _words(group, "--missing", "CELL", "the cells that mean empty, in place of NA and its like")
     _words(group, "--relabel", "OLD=NEW", "rename or join levels")
     group.add_argument(
@@ -301,7 +308,7 @@ def _add_panel_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "the panel", "With several outcomes, a level may be written COLUMN=LEVEL."
     )
-    group.add_argument("--subject", required=True, metavar="COLUMN", help="whose visit a row is")
+    _words(group, "--subject", "COLUMN", "whose visit a row is, such as site id", required=True)
     group.add_argument("--time", required=True, metavar="COLUMN", help="numbers or dates")
     _words(group, "--value", "COLUMN", "the outcomes", required=True)
     _words(group, "--covariates", "COLUMN", "numeric or categorical")
@@ -313,7 +320,9 @@ def _add_panel_flags(parser: argparse.ArgumentParser) -> None:
         "--no-absorbing", dest="absorbing", action="store_const", const=[], help="look for none"
     )
     _words(group, "--censored", "CODE=A,B", "values that stand for a set of levels")
-    _words(group, "--levels", "LEVEL", "every level, in order")
+    _words(
+        group, "--levels", "LEVEL", "every level, in order; a covariate's first is its reference"
+    )
     _add_file_flags(parser)
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_COVARIATE_COLUMNS', 'Outcome', 'Covariate', 'Coding']
 
-# %% ../nbs/25_coding.ipynb #71cedd15
+# %% ../nbs/25_coding.ipynb #e77b1c07
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +17,7 @@ from .compilation import Floats, Ints
 from .emissions import FAMILIES, NUMERIC_FAMILIES
 from .endings import Ending
 from .errors import DataError
+from .identity import id_columns
 from hgep.labels import (
     code_labels,
     find_labels,
@@ -225,7 +226,7 @@ class Covariate:
             raise DataError(f"Covariate {self.name!r} must be {expected}, but is {found}{where}.")
         return (raw - np.array(self.centres)) / np.array(self.scales)
 
-# %% ../nbs/25_coding.ipynb #4489cc41
+# %% ../nbs/25_coding.ipynb #48ef4e4c
 def _shared_readings(keys: list[Ints]) -> tuple[Ints, Ints]:
     "Each row's reading, and one row for each reading. A row of zeros has reading 0."
     reading = np.zeros(len(keys[0]), np.int64)
@@ -240,7 +241,7 @@ def _shared_readings(keys: list[Ints]) -> tuple[Ints, Ints]:
 class Coding:
     "What a fit must remember to read any panel as it read its own."
 
-    subject: Any
+    subject: Any  # a column, or a list of several
     time: Any
     time_kind: str  # "number", "date" or "duration"
     outcomes: tuple[Outcome, ...]
@@ -366,7 +367,7 @@ class Coding:
         "The same rows as a panel with this coding's outcomes, endings, censoring and covariates."
         options = self.panel_options()
         if isinstance(panel, pd.DataFrame):
-            names = [self.subject, self.time, *options["value"], *self.covariates]
+            names = [*id_columns(self.subject), self.time, *options["value"], *self.covariates]
             panel = Panel(under_names(panel, names), **options)
         if panel.time_kind != self.time_kind:
             raise DataError(f"Column {panel.time!r} must hold {self.time_kind}s, as the fit's did.")
@@ -379,13 +380,13 @@ class Coding:
             panel.to_frame().set_axis(panel.row_labels),
             [*options["value"], *self.covariates],
         )
-        frame = under_names(frame, [panel.subject, panel.time, *names])
+        frame = under_names(frame, [*id_columns(panel.subject), panel.time, *names])
         try:
             require_columns(frame, names)
         except DataError as error:
             raise DataError(f"{error} Give this panel the fit's value= and covariates=.") from None
         options.update(subject=panel.subject, time=panel.time, censored=censored, gaps=False)
-        return Panel(frame, **options)
+        return Panel(frame, **options, check_ids=False)
 
     def encode(self, panel: Panel | pd.DataFrame) -> Visits:
         "The panel as flat arrays."
@@ -451,7 +452,7 @@ class Coding:
     def to_json(self) -> dict[str, Any]:
         "The coding as lists, dictionaries, text and numbers."
         return {
-            "subject": label_to_json(self.subject),
+            "subject": [label_to_json(name) for name in id_columns(self.subject)],
             "time": label_to_json(self.time),
             "time_kind": self.time_kind,
             "outcomes": [
@@ -470,8 +471,9 @@ class Coding:
         outcomes = list(map(_fields_from_json, saved["outcomes"]))
         for fields in outcomes:
             fields["censored"] = dict(fields["censored"])
+        ids = list(map(label_from_json, id_columns(saved["subject"])))
         return cls(
-            label_from_json(saved["subject"]),
+            ids[0] if len(ids) == 1 else ids,
             label_from_json(saved["time"]),
             saved["time_kind"],
             tuple(Outcome(**fields) for fields in outcomes),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_LEVELS', 'Values', 'check_one_role', 'Panel']
 
-# %% ../nbs/24_panel.ipynb #8ede416d
+# %% ../nbs/24_panel.ipynb #bc47e19f
 import copy
 import warnings
 from collections.abc import Mapping
@@ -17,11 +17,19 @@ import pandas as pd
 from .compilation import Bools, Floats, Ints
 from .endings import Ending, absorbing_codes
 from .errors import DataError
+from hgep.identity import (
+    Record,
+    check_shared_ids,
+    check_twin_ids,
+    code_subjects,
+    find_subjects,
+    id_columns,
+    table_stretches,
+)
 from hgep.labels import (
     as_list,
     code_labels,
     find_labels,
-    label_text,
     name_rows,
     name_some,
     natural_key,
@@ -36,7 +44,7 @@ from .times import check_not_gaps, time_kind, to_clock, typed_times
 # %% ../nbs/24_panel.ipynb #0c008580
 MAX_LEVELS = 200
 
-# %% ../nbs/24_panel.ipynb #a408b52b
+# %% ../nbs/24_panel.ipynb #fd096c10
 class Values:
     "One outcome column of a panel."
 
@@ -88,6 +96,13 @@ class Values:
         many = len(numbers) > 50 or (len(numbers) > 10 and len(numbers) * repeats > readings)
         return bool(many) and not self.declared
 
+    def coarse_codes(self) -> Ints:
+        "Codes under which equal readings are common: a measurement is cut into thirds."
+        if not self.is_measurement():
+            return self.codes
+        counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
+        return (3 * (counts.cumsum() - counts) // counts.sum())[self.codes]
+
     def refuse(self, rows: Bools, row_labels: pd.Index, reason: str) -> NoReturn:
         "Raise an error that names these rows and their values."
         found = name_some(self.labels[np.unique(self.codes[rows])])
@@ -110,11 +125,11 @@ class Values:
                 "keep them apart by listing every level in levels=."
             )
 
-# %% ../nbs/24_panel.ipynb #ddf17a70
+# %% ../nbs/24_panel.ipynb #4ca0cc9f
 def _by_column(option: Mapping[Any, Any], name: str, columns: tuple[Any, ...]) -> Mapping[Any, Any]:
     if unknown := [column for column in option if column not in columns]:
         raise DataError(
-            f"{name}= names {name_some(unknown)}, but the value columns are {name_some(columns)}."
+            f"{name}= names {name_some(unknown)}, but it applies only to {name_some(columns)}."
         )
     return option
 
@@ -142,10 +157,23 @@ def _relabelled(column: pd.Series, new_labels: Mapping[Any, Any]) -> pd.Series:
     return renamed.take(codes).set_axis(column.index).rename(column.name)
 
 
+def _as_categories(column: pd.Series, levels: Any) -> pd.Series:
+    "A covariate with these levels, of which the first is the reference."
+    values = Values(column, levels, {})
+    values.check(column.index)
+    declared = pd.Index(values.declared, tupleize_cols=False)
+    codes = find_labels(declared, values.labels)[values.codes]
+    return pd.Series(pd.Categorical.from_codes(codes, declared))
+
+
 def check_one_role(names: list[Any]) -> None:
     "Raise if a column is named twice among the subject, time, values and covariates."
     if twice := [name for name in names if names.count(name) > 1]:
         raise DataError(f"Column {twice[0]!r} is given two roles. Copy it to use it twice.")
+
+
+def _columns(df: pd.DataFrame, names: Any) -> list[Any]:
+    return [names] if isinstance(names, tuple) and names in df else as_list(names)
 
 
 def _check_table(df: pd.DataFrame, names: list[Any]) -> None:
@@ -170,14 +198,14 @@ def _summed_gaps(gaps: pd.Series, subject: Ints) -> pd.Series:
         raise DataError(f"Gaps in {gaps.name!r} are negative in {name_rows(gaps.index[negative])}.")
     return gaps.groupby(subject).cumsum()
 
-# %% ../nbs/24_panel.ipynb #748d6065
+# %% ../nbs/24_panel.ipynb #7e2042e3
 class Panel:
     "Checked visits, sorted by subject and then by time."
 
     def __init__(
         self,
         df: pd.DataFrame,  # one row per visit, in any order
-        subject: Any,  # the column that says whose visit it is
+        subject: Any,  # the column that says whose visit it is, or a list such as ["site", "id"]
         time: Any,  # a column of numbers in any unit, dates or durations
         value: Any,  # the outcome's column, or a list of several
         death: Any = None,  # exactly timed endings: a level, a list, or a dict by column
@@ -185,31 +213,34 @@ class Panel:
         covariates: Any = None,  # columns, numeric or categorical
         *,
         absorbing: Any = None,  # endings seen at a later visit; found by default, [] for none
-        levels: Any = None,  # every level in order, or a dict of such lists by column
+        levels: Any = None,  # every level in order, or a dict of them by outcome or covariate
         relabel: Mapping[Any, Any] | None = None,  # {"Mild": "mild"}: rename or join levels
         missing_covariates: str = "error",  # or "carry": use the subject's last known value
         gaps: bool | None = None,  # whether `time` counts from the subject's previous row
         dayfirst: bool | None = None,  # whether the text 01/02/2024 is in February
+        check_ids: bool = True,  # refuse ids that seem to be shared, or typed in two ways
     ) -> None:
-        self.subject, self.time = subject, time
-        self.values = (
-            (value,) if isinstance(value, tuple) and value in df else tuple(as_list(value))
-        )
+        ids, self.values = _columns(df, subject), tuple(_columns(df, value))
+        self.subject, self.time = ids[0] if len(ids) == 1 else ids, time
         self.covariates = tuple(as_list(covariates))
-        if not self.values:
-            raise DataError("value= must name at least one column.")
-        names = [subject, time, *self.values, *self.covariates]
+        if not (ids and self.values):
+            raise DataError(f"{'value' if ids else 'subject'}= must name at least one column.")
+        names = [*ids, time, *self.values, *self.covariates]
         _check_table(df, names)
         self.notes: list[str] = []
         self._frame = df[names].copy(deep=False)
-        self._read_subjects()
+        self._subject, self.subjects = code_subjects(self._frame[ids])
         self._read_times(gaps, dayfirst)
+        levels = levels if isinstance(levels, Mapping) else {self.values[0]: levels}
+        _by_column(levels, "levels", self.values + self.covariates)
         self._read_values(levels, censored, relabel)
         scattered = int(np.count_nonzero(np.diff(self._subject))) >= len(self.subjects)
-        self._sort()
+        lines = self._sort()
         self.endings: tuple[Ending, ...] = ()
         self._declare_endings(death, "death")
         self._declare_endings(absorbing, "absorbing")
+        if check_ids:
+            self._check_ids(lines)
         if absorbing is None:
             self._infer_endings()
         self._split_deaths()
@@ -217,16 +248,8 @@ class Panel:
         self._check_endings()
         for outcome in self.outcomes:
             outcome.check(self.row_labels)
-        self._read_covariates(missing_covariates)
-        self._note_repeats(scattered)
-
-    def _read_subjects(self) -> None:
-        self._subject, self.subjects = code_labels(self._frame[self.subject])
-        self.subjects = self.subjects.rename(self.subject)
-        if (empty := self._subject < 0).any():
-            raise DataError(
-                f"The subject column {self.subject!r} is empty in {self.name_rows(empty)}."
-            )
+        self._read_covariates(missing_covariates, levels)
+        self._note_repeats(warn=scattered and check_ids)
 
     def _read_times(self, gaps: bool | None, dayfirst: bool | None) -> None:
         times = typed_times(self._frame[self.time], dayfirst)
@@ -239,16 +262,13 @@ class Panel:
                 self._subject, self._clock, self.time, strict=self.row_labels.name == "line"
             )
 
-    def _read_values(self, levels: Any, censored: Any, relabel: Any) -> None:
+    def _read_values(self, levels: Mapping[Any, Any], censored: Any, relabel: Any) -> None:
         columns = list(self.values)
         relabel = _mapping_by_column(relabel, "relabel", self._frame[columns])
         for name, new_labels in relabel.items():
             if new_labels:
                 self._frame[name] = _relabelled(self._frame[name], new_labels).array
         censored = _mapping_by_column(censored, "censored", self._frame[columns])
-        if not isinstance(levels, Mapping):
-            levels = {columns[0]: levels}
-        _by_column(levels, "levels", self.values)
         self.outcomes = [
             Values(self._frame[c], levels.get(c), censored.get(c, {})) for c in columns
         ]
@@ -281,15 +301,28 @@ class Panel:
                 seen |= outcome.codes >= 0
         return seen
 
-    def _sort(self) -> None:
+    def _sort(self) -> Ints:
+        "Sort the rows, and say where in the table each one was."
         steps = np.diff(self._subject)
         in_order = ((steps > 0) | ((steps == 0) & (np.diff(self._clock) >= 0))).all()
-        if in_order:
-            self._take(np.arange(len(self)))
-        else:  # one integer key sorts several times faster than two keys
+        lines = np.arange(len(self))
+        if not in_order:  # one integer key sorts several times faster than two keys
             rank = np.empty(len(self), np.int64)
-            rank[np.argsort(self._clock)] = np.arange(len(self))
-            self._take(np.argsort(self._subject * len(self) + rank))
+            rank[np.argsort(self._clock)] = lines
+            lines = np.argsort(self._subject * len(self) + rank)
+        self._take(lines)
+        return lines
+
+    def _check_ids(self, lines: Ints) -> None:
+        check_twin_ids(self._subject, self.subjects, self.row_labels)
+        unsorted = np.empty_like(lines)
+        unsorted[lines] = np.arange(len(lines))
+        stretch = table_stretches(self._subject[unsorted], self._clock[unsorted])[lines]
+        for outcome in self.outcomes:
+            columns = self._subject, self._clock, stretch, lines, outcome.coarse_codes()
+            live = outcome.measured()
+            record = Record._make(column[live] for column in columns)
+            check_shared_ids(record, outcome.name, self.subjects, self.row_labels[unsorted])
 
     def _outcome_holding(self, level: Any, option: str) -> Values:
         holding = [o for o in self.outcomes if o.rows_with([level]).any()] or self.outcomes[:1]
@@ -417,7 +450,7 @@ class Panel:
                 f"Subjects first seen in an ending ({count:,}) have no effect on a fit."
             )
 
-    def _read_covariates(self, missing: str) -> None:
+    def _read_covariates(self, missing: str, levels: Mapping[Any, Any]) -> None:
         if missing not in ("error", "carry"):
             raise DataError(f"missing_covariates= must be 'error' or 'carry', and is {missing!r}.")
         for name in self.covariates:
@@ -450,9 +483,11 @@ class Panel:
                         f"Covariate {name!r} is empty in {self.name_rows(wrong)}. {advice}"
                     )
                 column = column.take(source.astype(int)).infer_objects()
+            if as_list(levels.get(name)):
+                column = _as_categories(column.set_axis(self.row_labels), levels[name])
             self._frame[name] = column.array
 
-    def _note_repeats(self, scattered: bool) -> None:
+    def _note_repeats(self, warn: bool) -> None:
         "Say if an outcome is read twice at one time. Sites that each count from 1 look like that."
         new_time = np.append(True, (np.diff(self._subject) != 0) | (np.diff(self._clock) != 0))
         if new_time.all():
@@ -465,9 +500,9 @@ class Panel:
             self.notes.append(
                 f"Subjects with several readings at one time ({count:,}, as in {first}) are taken "
                 "to have been read more than once. If different subjects share an id in "
-                f"{self.subject!r}, give each its own."
+                f"{name_some(self.subjects.names)}, add the site's column to subject=."
             )
-            if scattered and 2 * count > len(self.subjects):
+            if warn and 2 * count > len(self.subjects):
                 warnings.warn(self.notes[-1], stacklevel=3)
 
     def __len__(self) -> int:
@@ -529,20 +564,17 @@ class Panel:
 
     def locate(self, at: pd.DataFrame) -> tuple[Ints, Floats]:
         "For each row of `at`, its subject's position and the time since that subject's first row."
+        ids = id_columns(self.subject)
         if not isinstance(at, pd.DataFrame):
-            raise TypeError(
-                f"Expected a DataFrame with columns {self.subject!r} and {self.time!r}."
-            )
-        at = under_names(at, [self.subject, self.time])
-        require_columns(at, [self.subject, self.time])
-        subject = self.subjects.get_indexer(at[self.subject])
-        if (unknown := subject < 0).any():  # an id may be 7 in one file and "7" in another
-            as_text = {label_text(label): i for i, label in enumerate(self.subjects)}
-            subject[unknown] = [as_text.get(label_text(s), -1) for s in at[self.subject][unknown]]
+            raise TypeError(f"Expected a DataFrame with columns {name_some([*ids, self.time])}.")
+        at = under_names(at, [*ids, self.time])
+        require_columns(at, [*ids, self.time])
+        wanted = at[ids].set_index(ids).index
+        subject = find_subjects(self.subjects, wanted)
         if (unknown := subject < 0).any():
             raise DataError(
                 f"Column {self.subject!r} has unknown subjects in {name_rows(at.index[unknown])}: "
-                f"{name_some(at[self.subject][unknown].unique())}. "
+                f"{name_some(wanted[unknown].unique())}. "
                 "Pass new subjects' visits as given=."
             )
         times = typed_times(at[self.time])
@@ -559,7 +591,7 @@ class Panel:
                 f"Column {self.time!r} is before the subject's first row in "
                 f"{name_rows(at.index[early])}."
             )
-        return subject.astype(np.int64), elapsed
+        return subject, elapsed
 
     def times_at(self, subject: Any, elapsed: Any) -> pd.Index:
         "The inverse of `locate`: times as the user writes them."

@@ -155,7 +155,7 @@ def _clock(alone: Panel, frame: pd.DataFrame) -> pd.Series:
     times = frame[alone.time]
     return times / pd.Timedelta(days=1) if alone.time_kind == "duration" else times
 
-# %% ../nbs/66_plots.ipynb #19b59d10
+# %% ../nbs/66_plots.ipynb #2303c927
 def plot_subject(
     fit: Fitted,
     subject: Any,
@@ -175,7 +175,8 @@ def plot_subject(
     at = time_grid(alone, until, 201)
     figures, times = predict(fit, at, alone, value, cuts), _clock(alone, at)
     xlabel = fit.coding.time_unit if alone.time_kind == "duration" else alone.time
-    ax = axes(ax, xlabel, title=f"{alone.subject} {label_text(alone.subjects[0]):.40}")
+    ids = at.drop(columns=[alone.time]).items()
+    ax = axes(ax, xlabel, title=", ".join(f"{name} {label_text(own[0]):.40}" for name, own in ids))
     if numeric_family(levels.outcome) and cuts is None:
         _draw_band(ax, levels.outcome.name, times, figures, alone)
     else:

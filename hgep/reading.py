@@ -21,7 +21,7 @@ from .panel import Panel, check_one_role
 from .spelling import Cells, compact_dates, read_ids, read_times, read_values
 from .tables import Table, cells_where, is_blank, read_cells, read_table
 
-# %% ../nbs/26_reading.ipynb #70fb41e8
+# %% ../nbs/26_reading.ipynb #3c5362df
 def _numbered(columns: Sequence[Any], stem: Any) -> dict[str, int]:
     "The positions of columns such as edss_6, edss.m6 or v6_edss, by their number."
     name, number = re.escape(header_key(stem)), r"([0-9]+(?:[.,][0-9]+)?)"
@@ -57,18 +57,23 @@ def _check_alike(chosen: list[Any], columns: Sequence[Any], stem: Any) -> None:
 
 
 def _from_columns(
-    frame: pd.DataFrame, names: Sequence[Any], outcomes: int, paired: bool
+    frame: pd.DataFrame,
+    ids: list[Any],
+    time: Any,
+    values: list[Any],
+    covariates: list[Any],
+    paired: bool,
 ) -> pd.DataFrame:
-    subject, time, values, columns = names[0], names[1], names[2 : 2 + outcomes], list(frame)
-    visits = {name: _numbered(columns, name) for name in [*([time] if paired else []), *names[2:]]}
-    if not paired and outcomes == 1 and not visits[values[0]]:
+    columns, numbered = list(frame), [*([time] if paired else []), *values, *covariates]
+    visits = {name: _numbered(columns, name) for name in numbered}
+    if not paired and len(values) == 1 and not visits[values[0]]:
         bare = {
             label_text(c).strip(): i for i, c in enumerate(columns) if header_key(c)[:1].isdigit()
         }
         visits[values[0]] = _numbered(columns, time) or bare
-    fixed = {subject: frame[subject]}
+    fixed = {name: frame[name] for name in ids}
     for name, found in visits.items():
-        if not found and name in names[2 + outcomes :]:
+        if not found and name in covariates:
             fixed[name] = read_table(frame, [name]).frame[name]
         elif not found:
             raise DataError(
@@ -80,7 +85,7 @@ def _from_columns(
         piece = pd.DataFrame({time: visit} | cells | fixed).astype(object)
         kept = [~is_blank(piece[name]) for name in [*values, *([time] if paired else [])]]
         pieces.append(piece[np.any(kept, axis=0)])
-    return pd.concat(pieces)[list(names)]
+    return pd.concat(pieces)[[*ids, time, *values, *covariates]]
 
 
 def _from_blocks(grid: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
@@ -112,8 +117,8 @@ def _from_blocks(grid: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
         raise DataError(f"No row starts with {names[1]!r}.")
     return pd.DataFrame(visits, pd.Index(lines, name="line"), list(names), object)
 
-# %% ../nbs/26_reading.ipynb #0a69dd4e
-def _visit_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+# %% ../nbs/26_reading.ipynb #639dc1f2
+def _visit_rows(frame: pd.DataFrame, ids: int) -> tuple[pd.DataFrame, list[str]]:
     blank = np.column_stack([is_blank(frame[name]) for name in frame])
     keep, notes = ~blank.all(axis=1), []
     headers = [
@@ -121,7 +126,7 @@ def _visit_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         for n in frame
     ]
     keep &= ~np.all(headers, axis=0)
-    dated = np.flatnonzero(~blank[:, 1:].all(axis=1))
+    dated = np.flatnonzero(~blank[:, ids:].all(axis=1))
     after = dated[-1] + 1 if len(dated) else len(frame)
     if keep[after:].any() and not keep[after]:
         notes.append(
@@ -130,7 +135,7 @@ def _visit_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         keep[after:] = False
     return (frame if keep.all() else frame[keep]).copy(deep=False), notes
 
-# %% ../nbs/26_reading.ipynb #4f393f27
+# %% ../nbs/26_reading.ipynb #a57a51c8
 def _named_labels(option: Any) -> Iterator[Any]:
     if isinstance(option, Mapping):
         yield from option
@@ -140,14 +145,15 @@ def _named_labels(option: Any) -> Iterator[Any]:
 
 
 def read_columns(
-    table: Table,  # the subject's column, the time's, and any outcomes and covariates
+    table: Table,  # the subject's columns, the time's, and any outcomes and covariates
     decimal: str | None = None,
     missing: Any = None,
     labels: Any = None,  # options that name levels: cells spelled like those are those
+    ids: int = 1,  # how many columns name the subject
 ) -> tuple[pd.DataFrame, list[str]]:
     "The table's visits with every cell read, and notes on what was taken as empty."
-    frame, notes = _visit_rows(table.frame)
-    subject, time, *others = frame
+    frame, notes = _visit_rows(table.frame, ids)
+    subject, (time, *others) = list(frame)[:ids], list(frame)[ids:]
     known = {
         label_text(x): x for x in _named_labels(labels) if not isinstance(x, numbers.Real | None)
     }
@@ -155,11 +161,11 @@ def read_columns(
     ordered = [n for n in frame if frame[n].dtype == "category" and table.separator is None]
     cells = {n: Cells(frame[n]) for n in frame if frame[n].dtype.kind == "O" and n not in ordered}
     marks = {
-        mark for n in cells if n != subject and not decimal for mark in cells[n].settled_marks()
+        mark for n in cells if n not in subject and not decimal for mark in cells[n].settled_marks()
     }
     marks.update(table.decimal or "")
     for name, column in cells.items():
-        if name == subject:
+        if name in subject:
             frame[name] = read_ids(column).array
             continue
         # Where nothing else says, 1.250 is a fraction unless the separator hints at decimal commas.
@@ -181,10 +187,10 @@ def read_columns(
     frame[time] = compact_dates(frame[time]).array
     return frame, notes
 
-# %% ../nbs/26_reading.ipynb #43701250
+# %% ../nbs/26_reading.ipynb #454f9cad
 def read_panel(
     source: Any,  # a text, Excel, Parquet, Stata or SAS file; an open file; or a DataFrame
-    subject: Any,  # column names, in any case
+    subject: Any,  # column names, in any case; a list if it takes several to name a subject
     time: Any,
     value: Any,
     death: Any = None,
@@ -200,28 +206,30 @@ def read_panel(
     **options: Any,  # the other options of `Panel`, such as gaps, dayfirst and relabel
 ) -> Panel:
     "Read a panel from a file."
-    names = [subject, time, *as_list(value), *as_list(covariates)]
+    ids, values = as_list(subject), as_list(value)
+    names = [*ids, time, *values, *as_list(covariates)]
     check_one_role(names)
     if decimal not in (None, ".", ","):
         raise DataError(f"decimal= must be '.' or ',', and is {decimal!r}.")
     if layout == "long":
-        table = read_table(source, names, False, sep, encoding, sheet, decimal)
+        table = read_table(source, names, False, sep, encoding, sheet, decimal, len(ids))
     elif layout in ("wide", "paired"):
-        wide, separator, _ = read_table(source, [subject], True, sep, encoding, sheet)
-        table = Table(
-            _from_columns(wide, names, len(as_list(value)), layout == "paired"), separator
-        )
+        wide, separator, _ = read_table(source, ids, True, sep, encoding, sheet, ids=len(ids))
+        visits = _from_columns(wide, ids, time, values, as_list(covariates), layout == "paired")
+        table = Table(visits, separator)
     elif layout == "blocks":
+        if len(ids) != 1:
+            raise DataError("A block's title names its subject, so subject= must be one name.")
         grid, separator, _ = read_cells(source, time, sep, encoding, sheet)
         table = Table(_from_blocks(grid, names), separator)
     else:
         raise DataError(f"layout= must be 'long', 'wide', 'paired' or 'blocks', and is {layout!r}.")
     labels = [death, censored, *map(options.get, ["absorbing", "levels", "relabel"])]
-    frame, notes = read_columns(table, decimal, missing, labels)
+    frame, notes = read_columns(table, decimal, missing, labels, len(ids))
     if layout in ("wide", "paired"):  # NA in a column of visits is no visit either
-        frame = frame.dropna(how="all", subset=[*as_list(value), *([time] * (layout == "paired"))])
+        frame = frame.dropna(how="all", subset=[*values, *([time] * (layout == "paired"))])
         frame = frame.sort_index(kind="stable")
-        if unseen := (~is_blank(wide[subject])).sum() - frame.index.nunique():
+        if unseen := (~is_blank(wide[ids[-1]])).sum() - frame.index.nunique():
             notes.append(f"Rows with no visit at all ({unseen:,}) are left out.")
     panel = Panel(frame, subject, time, value, death, censored, covariates, **options)
     panel.notes[:0] = notes

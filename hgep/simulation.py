@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_JUMPS', 'Design', 'simulate_states', 'simulate_outcome', 'simulate']
 
-# %% ../nbs/58_simulation.ipynb #7cab2269
+# %% ../nbs/58_simulation.ipynb #dbff3353
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from .ctmp import draw_jump
 from .draws import Process, entry_at, fill_rates, process_at
 from .errors import DataError
 from .fitted import Fitted
+from .identity import id_columns
 from .labels import name_some, require_columns, under_names
 from .levels import numeric_family
 from .panel import Panel
@@ -77,7 +78,7 @@ def simulate_outcome(rng: Generator, outcome: Outcome, emissions: Floats, states
         places += below[states] <= chances
     return places
 
-# %% ../nbs/58_simulation.ipynb #c36854f2
+# %% ../nbs/58_simulation.ipynb #8b2fd418
 def _value_column(
     rng: Generator, coding: Coding, outcome: Outcome, process: Process, states: Ints, empty: Bools
 ) -> pd.Series:
@@ -101,7 +102,8 @@ def _schedule(fit: Fitted, at: pd.DataFrame | None) -> tuple[Panel, Bools]:
             raise DataError("This fit was saved without its subjects' data. Pass a design as at=.")
         unseen = np.column_stack([values.codes < 0 for values in fit.panel.outcomes])
         return fit.panel, unseen & (fit.panel.ending < 0)[:, None]
-    names, placeholder = [coding.subject, coding.time, *coding.covariates], coding.outcomes[0].name
+    names = [*id_columns(coding.subject), coding.time, *coding.covariates]
+    placeholder = coding.outcomes[0].name
     if not isinstance(at, pd.DataFrame):
         raise DataError(f"at= must be a DataFrame with the columns {name_some(names)}.")
     at = under_names(at, names)
@@ -109,7 +111,13 @@ def _schedule(fit: Fitted, at: pd.DataFrame | None) -> tuple[Panel, Bools]:
     frame = at[names].copy()
     frame[placeholder] = 0
     panel = Panel(
-        frame, names[0], names[1], placeholder, covariates=names[2:], absorbing=[], gaps=False
+        frame,
+        coding.subject,
+        coding.time,
+        placeholder,
+        covariates=coding.covariates,
+        absorbing=[],
+        gaps=False,
     )
     if panel.time_kind != coding.time_kind:
         raise DataError(f"Column {coding.time!r} must hold {coding.time_kind}s, as the fit's did.")
@@ -124,7 +132,7 @@ def simulate(
     "A new panel from one posterior draw, or from the maximum-likelihood estimate."
     rng, coding, (schedule, empty) = np.random.default_rng(seed), fit.coding, _schedule(fit, at)
     process = fit.estimate or process_at(fit.draws, int(rng.integers(len(fit.draws.sizes))))
-    frame = schedule.to_frame()[[schedule.subject, schedule.time, *coding.covariates]]
+    frame = schedule.to_frame()[[*id_columns(schedule.subject), schedule.time, *coding.covariates]]
     covariates = coding.encode_covariates(frame[list(coding.covariates)])
     design = Design(schedule.offsets.copy(), schedule.elapsed.copy(), covariates)
     states, entered = simulate_states(rng, process, design)
@@ -138,5 +146,5 @@ def simulate(
     if dying.any():
         times = pd.Series(schedule.times_at(subject, np.where(dying, entered, design.times)))
         frame[coding.time] = times.where(dying, frame[coding.time])
-    options: dict[str, Any] = coding.panel_options() | {"gaps": False}
+    options: dict[str, Any] = coding.panel_options() | {"gaps": False, "check_ids": False}
     return Panel(frame[~after_ending].reset_index(drop=True), **options)

@@ -6,9 +6,8 @@
 __all__ = ['EMPTY_WORDS', 'EMPTY_AMONG_NUMBERS', 'read_numbers', 'Cells', 'read_values', 'read_ids', 'read_times',
            'compact_dates']
 
-# %% ../nbs/23_spelling.ipynb #dfd47f77
+# %% ../nbs/23_spelling.ipynb #b42f08fa
 import functools
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import DataError
-from .labels import name_rows, name_some
+from .labels import name_rows
 
 # %% ../nbs/23_spelling.ipynb #dac6337c
 def read_numbers(text: pd.Series, decimal: str) -> pd.Series:
@@ -126,7 +125,7 @@ def read_values(
     values[empty | (text == "")] = None
     return cells.rebuilt(values), text[empty].unique().tolist()
 
-# %% ../nbs/23_spelling.ipynb #11e51c9c
+# %% ../nbs/23_spelling.ipynb #01cb7352
 def read_ids(cells: Cells) -> pd.Series:
     "A column of subjects."
     text = cells.text
@@ -140,13 +139,6 @@ def read_ids(cells: Cells) -> pd.Series:
     if (integer | empty).all():
         whole = text[integer].str.replace("[.,].*", "", regex=True).astype(np.int64)
         return cells.rebuilt(whole.astype(object).reindex(text.index))
-    distinct = text[~empty].drop_duplicates()
-    if (alike := distinct.str.lower().str.lstrip("0").duplicated(keep=False)).any():
-        twins = sorted(distinct[alike], key=lambda label: label.lower().lstrip("0"))[:2]
-        warnings.warn(
-            f"Subjects {name_some(twins)} differ only in case or leading zeros. They stay apart.",
-            stacklevel=3,
-        )
     return cells.rebuilt(text.astype(object).mask(text == "", None))
 
 

@@ -27,8 +27,8 @@ from .fitted import Fitted
 from .labels import label_from_json, label_to_json
 from .panel import Panel
 
-# %% ../nbs/65_storage.ipynb #22664464
-FORMAT, VERSION = "hgep fit", 1
+# %% ../nbs/65_storage.ipynb #6483319a
+FORMAT, VERSION = "hgep fit", 2
 FIT_FILE = "fit.hgep"  # its name in a folder of results
 
 
@@ -124,7 +124,7 @@ def save_fit(fit: Fitted, path: str | os.PathLike[str], data: bool = True) -> No
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
-# %% ../nbs/65_storage.ipynb #380898fa
+# %% ../nbs/65_storage.ipynb #b77bca98
 def _checked(process: Any, coding: Coding, leading: tuple[int, ...]) -> Any:
     rows, states = process.entry.shape[-2:]
     covariates, columns = len(coding.covariate_names), coding.outcomes[-1].columns.stop
@@ -149,7 +149,7 @@ def _checked(process: Any, coding: Coding, leading: tuple[int, ...]) -> Any:
     return process
 
 
-def _read_version_1(archive: zipfile.ZipFile, header: dict[str, Any]) -> dict[str, Any]:
+def _read_archive(archive: zipfile.ZipFile, header: dict[str, Any]) -> dict[str, Any]:
     def array(name: str) -> np.ndarray:
         content = io.BytesIO(archive.read(f"{name}.npy"))  # reading to the end tests the checksum
         return np.ascontiguousarray(np.lib.format.read_array(content, allow_pickle=False))
@@ -175,11 +175,12 @@ def _read_version_1(archive: zipfile.ZipFile, header: dict[str, Any]) -> dict[st
             label_from_json(about["name"]): _unpack_column(about, array(f"panel/{i}"))
             for i, about in enumerate(header["panel"]["columns"])
         }
-        fields["panel"] = Panel(pd.DataFrame(columns), **coding.panel_options(), gaps=False)
+        options: dict[str, Any] = coding.panel_options() | {"gaps": False, "check_ids": False}
+        fields["panel"] = Panel(pd.DataFrame(columns), **options)
         fields["panel"].notes = header["panel"]["notes"]
     return fields
 
-# %% ../nbs/65_storage.ipynb #995f7f42
+# %% ../nbs/65_storage.ipynb #2629485d
 def fit_path(path: str | os.PathLike[str]) -> Path:
     "The saved fit at `path`, which may be a folder of results."
     return Path(path) / FIT_FILE if Path(path).is_dir() else Path(path)
@@ -199,7 +200,7 @@ def read_fit(path: str | os.PathLike[str]) -> dict[str, Any]:
                 if header.get("format") != FORMAT:
                     raise foreign
                 if header["version"] <= VERSION:
-                    return _read_version_1(archive, header)
+                    return _read_archive(archive, header)
         except Exception as error:  # zipfile, zlib, json and NumPy each fail in their own way
             if error is foreign:
                 raise

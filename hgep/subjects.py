@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['one_subject', 'rows_at', 'time_grid', 'most_probable', 'sample_paths', 'log_score']
 
-# %% ../nbs/57_subjects.ipynb #4067657d
+# %% ../nbs/57_subjects.ipynb #71dda3a7
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from .draws import Draws, process_at
 from .errors import DataError
 from .filtering import filter_states
 from .fitted import Fitted
-from .labels import label_text
+from .identity import find_subjects, id_columns
 from .levels import Levels
 from .panel import Panel
 from .paths import draw_paths
@@ -31,24 +31,23 @@ from hgep.prediction import (
 )
 from .visits import Visits
 
-# %% ../nbs/57_subjects.ipynb #9d37e612
+# %% ../nbs/57_subjects.ipynb #b1b174d4
 def one_subject(fit: Fitted, subject: Any, given: Any) -> Panel:
     "The panel of this subject alone."
     panel = fit.histories()[0] if given is None else fit.coding.conform(given)
-    found = panel.subjects.get_indexer([subject])
-    if found[0] < 0:
-        found = np.flatnonzero(panel.subjects.map(label_text) == label_text(subject))
-    if not len(found):
+    label = tuple(subject) if isinstance(subject, list) else subject
+    if (found := find_subjects(panel.subjects, pd.Index([label])))[0] < 0:
         raise DataError(
             f"Column {panel.subject!r} has no subject {subject!r}. Pass new subjects as given=."
         )
-    return panel.select(found[:1])
+    return panel.select(found)
 
 
 def rows_at(alone: Panel, times: Any) -> pd.DataFrame:
     "A table that asks about a panel's only subject at these times."
     times = list(times) if pd.api.types.is_list_like(times) else [times]
-    return pd.DataFrame({alone.subject: alone.subjects[[0] * len(times)], alone.time: times})
+    ids = alone.to_frame()[id_columns(alone.subject)].take([0] * len(times))
+    return pd.DataFrame({name: ids[name].array for name in ids} | {alone.time: times})
 
 
 def time_grid(alone: Panel, until: Any = None, points: int = 101) -> pd.DataFrame:

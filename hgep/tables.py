@@ -148,7 +148,7 @@ def _choose_separator(head: list[bytes], wanted: Sequence[Any], sep: str | None)
     best = max(found, key=lambda s: (found[s][0][0], s != " ", found[s][0][1]))
     return best, found[best][1]
 
-# %% ../nbs/22_tables.ipynb #4c1ed428
+# %% ../nbs/22_tables.ipynb #9c8cb355
 def _plain_decimal(cells: list[str]) -> str | None:
     "The decimal mark of cells that are all numbers, if one of them leaves no doubt of it."
     if all(re.fullmatch(r"[-+.,0-9eE]*", cell) for cell in cells):
@@ -172,7 +172,12 @@ def _first_lines(body: bytes, separator: str, cells: int, skipped: int) -> list[
 
 
 def _read_text(
-    buffer: io.BytesIO, wanted: Sequence[Any], rest: bool, sep: str | None, decimal: str | None
+    buffer: io.BytesIO,
+    wanted: Sequence[Any],
+    rest: bool,
+    sep: str | None,
+    decimal: str | None,
+    ids: int,
 ) -> Table:
     head = list(itertools.islice(buffer, 2 * HEADER_SEARCH))
     separator, position = _choose_separator(head, wanted, sep)
@@ -192,7 +197,7 @@ def _read_text(
     positions, spare = match_columns(header, wanted, rest), len(header)
     used = {*positions, spare, *([spare - 1] if separator == " " else [])}
     samples = {i: [row[i] for row in sample if i < len(row)] for i in positions}
-    marks = {i: _plain_decimal(samples[i]) for i, name in positions.items() if name in wanted[1:]}
+    marks = {i: _plain_decimal(samples[i]) for i, name in positions.items() if name in wanted[ids:]}
     decimal = decimal or ("," if "," in marks.values() else ".")
     fractions = {i for i, mark in marks.items() if mark == decimal != separator}
     body = separator.join(map(str, range(spare + 1))).encode() + b"\n"
@@ -289,7 +294,7 @@ def _read_typed(source: Any, suffix: str, encoding: str) -> pd.DataFrame:
     with pd.read_sas(source, format=kind, encoding=encoding, iterator=True) as file:
         return file.read(MAX_ROWS + 1).replace(16.0**-65, 0.0)  # how pandas decodes XPORT's zero
 
-# %% ../nbs/22_tables.ipynb #675731c8
+# %% ../nbs/22_tables.ipynb #67e3ec51
 def read_table(
     source: Any,  # a path, an open file or a DataFrame
     wanted: Sequence[Any],  # column names, the subject's first
@@ -298,6 +303,7 @@ def read_table(
     encoding: str = "utf-8",
     sheet: str | int | None = None,
     decimal: str | None = None,
+    ids: int = 1,  # how many of the columns name the subject
 ) -> Table:
     "The wanted columns of a file, under the wanted names."
     suffix = "" if isinstance(source, pd.DataFrame) else _suffix(source)
@@ -315,7 +321,7 @@ def read_table(
         elif suffix in _UNREAD:
             raise DataError(f"hgep does not read {suffix} files. Save the table as CSV.")
         else:
-            return _read_text(_decoded(source, encoding), wanted, rest, sep, decimal)
+            return _read_text(_decoded(source, encoding), wanted, rest, sep, decimal, ids)
     _check_size(len(frame))
     positions = match_columns(list(frame.columns), wanted, rest)
     return Table(frame.iloc[:, list(positions)].set_axis(list(positions.values()), axis=1))

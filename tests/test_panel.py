@@ -116,7 +116,7 @@ def test_a_measurement_of_the_last_wave_is_no_ending():
     assert [ending.level for ending in panel(table(*died, *values[60:])).endings] == [0]
 
 
-def test_sites_that_share_their_ids_are_reported():
+def test_shared_ids_that_are_too_few_to_test_are_reported():
     sites = pd.concat([table(*["abab"] * 6), table(*["aabb"] * 5)], ignore_index=True)
     with pytest.warns(UserWarning, match=r"\(5, as in rows 0 and 24\).*share an id in 'id'"):
         panel(sites)
@@ -127,6 +127,16 @@ def test_a_repeated_reading_is_noted():
     assert "rows 1 and 2" in panel(table("abb", t=[0, 1, 1])).notes[0]
     assert not panel(table("abd", t=[0, 1, 1]), death="d").notes
     assert not panel(table(["a", None], t=0, z=[None, 1]), ["y", "z"]).notes
+
+
+def test_levels_make_a_covariate_categorical_and_choose_its_reference():
+    frame = table("ab", "ab", "ba", dose=[1, 1, 2, 2, 3, None])
+    options = {"covariates": "dose", "missing_covariates": "carry"}
+    visits = panel(frame, levels={"dose": [3, 1, 2]}, **options)
+    assert Coding.of(visits).covariate_names == ["dose=1", "dose=2"]
+    assert visits.to_frame()["dose"].tolist() == [1, 1, 2, 2, 3, 3]
+    with pytest.raises(DataError, match="'dose' has 2 in rows 2 and 3, but its levels are 3 and 1"):
+        panel(frame, levels={"dose": [3, 1]}, **options)
 
 
 def test_later_tables_may_spell_the_columns_otherwise():

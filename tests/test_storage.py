@@ -116,12 +116,13 @@ def test_a_fit_without_its_data_holds_no_subject(tmp_path):
         loaded.predict(frame)
 
 
-def test_a_version_1_file_still_loads():
-    """Never rewrite these two files: they stand for every fit that users have saved."""
-    expected = pd.read_csv(FILES / "version1.csv", dtype={"id": str})
-    predicted = hgep.load(FILES / "version1.hgep").predict(expected)
-    assert list(predicted) == list(expected)[2:]
-    assert np.allclose(predicted, expected.iloc[:, 2:], rtol=1e-6)
+@pytest.mark.parametrize(("version", "asked"), [(1, ["id", "t"]), (2, ["site", "id", "t"])])
+def test_a_file_of_each_version_still_loads(version, asked):
+    """Never rewrite these files: they stand for every fit that users have saved."""
+    expected = pd.read_csv(FILES / f"version{version}.csv", dtype={"id": str})
+    predicted = hgep.load(FILES / f"version{version}.hgep").predict(expected)
+    assert asked + list(predicted) == list(expected)
+    assert np.allclose(predicted, expected[predicted.columns], rtol=1e-6)
 
 
 def test_damage_anywhere_is_refused_or_harmless(tmp_path):
@@ -142,7 +143,7 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("member", "content", "message"),
     [
-        ("fit.json", json.dumps({"format": "hgep fit", "version": 2}), "version 2.*Upgrade"),
+        ("fit.json", json.dumps({"format": "hgep fit", "version": 3}), "version 3.*Upgrade"),
         ("fit.json", "{}", "not a saved hgep fit"),
         ("draws/sizes.npy", np.array([99, 99]), "damaged"),
         ("draws/rates.npy", np.zeros((2, 1, 1)), "damaged"),
