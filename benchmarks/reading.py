@@ -54,7 +54,7 @@ def main():
                 encode = partial(Coding.of(panel).encode, panel)
                 results.append((name, rows, seconds(peer), seconds(read), seconds(encode)))
     columns = ["file", "rows", "pandas_alone", "read_panel", "encode"]
-    table = pd.DataFrame(results, columns=columns).round(3)
+    table = pd.DataFrame(results, columns=columns).round(4)
     table.to_csv(RESULT, index=False)
     print(table.to_string(index=False))
 

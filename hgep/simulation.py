@@ -78,7 +78,7 @@ def simulate_outcome(rng: Generator, outcome: Outcome, emissions: Floats, states
         places += below[states] <= chances
     return places
 
-# %% ../nbs/58_simulation.ipynb #8b2fd418
+# %% ../nbs/58_simulation.ipynb #4f802e7d
 def _value_column(
     rng: Generator, coding: Coding, outcome: Outcome, process: Process, states: Ints, empty: Bools
 ) -> pd.Series:
@@ -118,6 +118,7 @@ def _schedule(fit: Fitted, at: pd.DataFrame | None) -> tuple[Panel, Bools]:
         covariates=coding.covariates,
         absorbing=[],
         gaps=False,
+        check_ids=False,
     )
     if panel.time_kind != coding.time_kind:
         raise DataError(f"Column {coding.time!r} must hold {coding.time_kind}s, as the fit's did.")
