@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_COVARIATE_COLUMNS', 'Outcome', 'Covariate', 'Coding']
 
-# %% ../nbs/25_coding.ipynb #e77b1c07
+# %% ../nbs/25_coding.ipynb #a9375d92
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +21,7 @@ from .identity import id_columns
 from hgep.labels import (
     code_labels,
     find_labels,
+    joint_codes,
     label_from_json,
     label_text,
     label_to_json,
@@ -226,17 +227,7 @@ class Covariate:
             raise DataError(f"Covariate {self.name!r} must be {expected}, but is {found}{where}.")
         return (raw - np.array(self.centres)) / np.array(self.scales)
 
-# %% ../nbs/25_coding.ipynb #48ef4e4c
-def _shared_readings(keys: list[Ints]) -> tuple[Ints, Ints]:
-    "Each row's reading, and one row for each reading. A row of zeros has reading 0."
-    reading = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        reading = pd.factorize(reading * (key.max() + 1) + key, sort=True)[0]
-    example = np.empty(reading.max() + 1, np.int64)
-    example[reading] = np.arange(len(reading))
-    return reading.astype(np.int64), example
-
-
+# %% ../nbs/25_coding.ipynb #b5ef653d
 @dataclass(frozen=True)
 class Coding:
     "What a fit must remember to read any panel as it read its own."
@@ -396,7 +387,7 @@ class Coding:
         # Each key starts with an extra zero, so that the empty reading always exists.
         keys = [np.append(0, (panel.ending + 1) * informative)]
         keys += [np.append(0, (values.codes + 1) * living) for values in panel.outcomes]
-        reading, example = _shared_readings(keys)
+        reading, example = joint_codes(keys)
         ending = keys[0][example] - 1
         alive = ending < 0
         may_have_ended = np.ones((len(example), len(self.endings)), bool)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['id_columns', 'code_subjects', 'find_subjects', 'check_twin_ids', 'table_stretches', 'Record', 'check_shared_ids']
 
-# %% ../nbs/19_identity.ipynb #2b461c27
+# %% ../nbs/19_identity.ipynb #c96620fe
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,9 @@ import pandas as pd
 
 from .compilation import Floats, Ints
 from .errors import DataError
-from .labels import code_labels, label_text, name_rows, name_some
+from .labels import code_labels, joint_codes, label_text, name_rows, name_some
 
-# %% ../nbs/19_identity.ipynb #df9f1ff0
+# %% ../nbs/19_identity.ipynb #773308f3
 def id_columns(subject: Any) -> list[Any]:
     "The columns that name a subject. Only a list is several: a tuple may be one column's name."
     return subject if isinstance(subject, list) else [subject]
@@ -30,11 +30,7 @@ def code_subjects(ids: pd.DataFrame) -> tuple[Ints, pd.Index]:
             raise DataError(f"The subject column {name!r} is empty in {where}.")
     if len(codes) == 1:
         return codes[0], labels[0].rename(ids.columns[0])
-    subject = codes[0]
-    for own in codes[1:]:
-        subject = pd.factorize(subject * (own.max() + 1) + own, sort=True)[0]
-    example = np.empty(subject.max() + 1, np.int64)
-    example[subject] = np.arange(len(subject))
+    subject, example = joint_codes(codes)
     return subject, pd.MultiIndex(labels, [own[example] for own in codes], names=list(ids))
 
 
