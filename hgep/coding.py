@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_COVARIATE_COLUMNS', 'Outcome', 'Covariate', 'Coding']
 
-# %% ../nbs/25_coding.ipynb #a9375d92
+# %% ../nbs/25_coding.ipynb #f7d3fdfc
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .compilation import Floats, Ints
+from .compilation import Floats
 from .emissions import FAMILIES, NUMERIC_FAMILIES
 from .endings import Ending
 from .errors import DataError
