@@ -183,7 +183,7 @@ def _models(names: Sequence[str], options: dict[str, Any]) -> dict[str, tuple[An
         raise DataError(f"{unused[0]}= does not apply to {' or '.join(models)}.")
     return models
 
-# %% ../nbs/81_cli.ipynb #084284cf
+# %% ../nbs/81_cli.ipynb #3ace5ab5
 def _fit(args: argparse.Namespace) -> None:
     [(model, fitting)] = _models([args.model], _model_options(args)).values()
     panel = _panel(args)
@@ -212,7 +212,7 @@ def _predict(args: argparse.Namespace) -> None:
     reading = _given(args, ["sep", "encoding", "sheet", "decimal"])
     ids = id_columns(coding.subject)
     table = read_table(_source(args.at), [*ids, coding.time], **reading, ids=len(ids))
-    at = read_columns(table, args.decimal, ids=len(ids))[0]
+    at = read_columns(table, args.decimal)[0]
     at[coding.time] = typed_times(at[coding.time], args.dayfirst)
     answer = pd.concat([at, fit.predict(at, given=given, value=args.value)], axis=1)
     if args.out:

@@ -198,7 +198,7 @@ def _summed_gaps(gaps: pd.Series, subject: Ints) -> pd.Series:
         raise DataError(f"Gaps in {gaps.name!r} are negative in {name_rows(gaps.index[negative])}.")
     return gaps.groupby(subject).cumsum()
 
-# %% ../nbs/24_panel.ipynb #7e2042e3
+# %% ../nbs/24_panel.ipynb #35843e02
 class Panel:
     "Checked visits, sorted by subject and then by time."
 
@@ -318,11 +318,12 @@ class Panel:
         unsorted = np.empty_like(lines)
         unsorted[lines] = np.arange(len(lines))
         stretch = table_stretches(self._subject[unsorted], self._clock[unsorted])[lines]
+        row_labels = self.row_labels[unsorted]
         for outcome in self.outcomes:
             columns = self._subject, self._clock, stretch, lines, outcome.coarse_codes()
             live = outcome.measured()
             record = Record._make(column[live] for column in columns)
-            check_shared_ids(record, outcome.name, self.subjects, self.row_labels[unsorted])
+            check_shared_ids(record, outcome.name, self.subjects, row_labels)
 
     def _outcome_holding(self, level: Any, option: str) -> Values:
         holding = [o for o in self.outcomes if o.rows_with([level]).any()] or self.outcomes[:1]

@@ -135,7 +135,7 @@ def _visit_rows(frame: pd.DataFrame, ids: int) -> tuple[pd.DataFrame, list[str]]
         keep[after:] = False
     return (frame if keep.all() else frame[keep]).copy(deep=False), notes
 
-# %% ../nbs/26_reading.ipynb #a57a51c8
+# %% ../nbs/26_reading.ipynb #de6a90cb
 def _named_labels(option: Any) -> Iterator[Any]:
     if isinstance(option, Mapping):
         yield from option
@@ -149,11 +149,10 @@ def read_columns(
     decimal: str | None = None,
     missing: Any = None,
     labels: Any = None,  # options that name levels: cells spelled like those are those
-    ids: int = 1,  # how many columns name the subject
 ) -> tuple[pd.DataFrame, list[str]]:
     "The table's visits with every cell read, and notes on what was taken as empty."
-    frame, notes = _visit_rows(table.frame, ids)
-    subject, (time, *others) = list(frame)[:ids], list(frame)[ids:]
+    frame, notes = _visit_rows(table.frame, table.ids)
+    subject, (time, *others) = list(frame)[: table.ids], list(frame)[table.ids :]
     known = {
         label_text(x): x for x in _named_labels(labels) if not isinstance(x, numbers.Real | None)
     }
@@ -187,7 +186,7 @@ def read_columns(
     frame[time] = compact_dates(frame[time]).array
     return frame, notes
 
-# %% ../nbs/26_reading.ipynb #454f9cad
+# %% ../nbs/26_reading.ipynb #c70e6c93
 def read_panel(
     source: Any,  # a text, Excel, Parquet, Stata or SAS file; an open file; or a DataFrame
     subject: Any,  # column names, in any case; a list if it takes several to name a subject
@@ -214,18 +213,18 @@ def read_panel(
     if layout == "long":
         table = read_table(source, names, False, sep, encoding, sheet, decimal, len(ids))
     elif layout in ("wide", "paired"):
-        wide, separator, _ = read_table(source, ids, True, sep, encoding, sheet, ids=len(ids))
+        wide, separator, *_ = read_table(source, ids, True, sep, encoding, sheet, ids=len(ids))
         visits = _from_columns(wide, ids, time, values, as_list(covariates), layout == "paired")
-        table = Table(visits, separator)
+        table = Table(visits, separator, ids=len(ids))
     elif layout == "blocks":
         if len(ids) != 1:
             raise DataError("A block's title names its subject, so subject= must be one name.")
-        grid, separator, _ = read_cells(source, time, sep, encoding, sheet)
+        grid, separator, *_ = read_cells(source, time, sep, encoding, sheet)
         table = Table(_from_blocks(grid, names), separator)
     else:
         raise DataError(f"layout= must be 'long', 'wide', 'paired' or 'blocks', and is {layout!r}.")
     labels = [death, censored, *map(options.get, ["absorbing", "levels", "relabel"])]
-    frame, notes = read_columns(table, decimal, missing, labels, len(ids))
+    frame, notes = read_columns(table, decimal, missing, labels)
     if layout in ("wide", "paired"):  # NA in a column of visits is no visit either
         frame = frame.dropna(how="all", subset=[*values, *([time] * (layout == "paired"))])
         frame = frame.sort_index(kind="stable")

@@ -72,13 +72,14 @@ def match_columns(
         positions[found[0]] = name
     return positions
 
-# %% ../nbs/22_tables.ipynb #b42cf3c7
+# %% ../nbs/22_tables.ipynb #3794a53f
 class Table(NamedTuple):
     "Columns as a file holds them. The index gives each row's line."
 
     frame: pd.DataFrame
     separator: str | None = None  # of a text file
     decimal: str | None = None  # the mark in any of its columns that are already numbers
+    ids: int = 1  # how many columns name the subject
 
 
 def _suffix(source: Any) -> str:
@@ -148,7 +149,7 @@ def _choose_separator(head: list[bytes], wanted: Sequence[Any], sep: str | None)
     best = max(found, key=lambda s: (found[s][0][0], s != " ", found[s][0][1]))
     return best, found[best][1]
 
-# %% ../nbs/22_tables.ipynb #9c8cb355
+# %% ../nbs/22_tables.ipynb #49af475f
 def _plain_decimal(cells: list[str]) -> str | None:
     "The decimal mark of cells that are all numbers, if one of them leaves no doubt of it."
     if all(re.fullmatch(r"[-+.,0-9eE]*", cell) for cell in cells):
@@ -235,7 +236,7 @@ def _read_text(
             f"be split into as many at {separator!r}. Quote any cell that holds that character."
         )
     frame = frame[[str(i) for i in positions]].set_axis(list(positions.values()), axis=1)
-    return Table(frame, separator, decimal if (frame.dtypes == np.float64).any() else None)
+    return Table(frame, separator, decimal if (frame.dtypes == np.float64).any() else None, ids)
 
 
 def cells_where(column: pd.Series, test: Any) -> np.ndarray:
@@ -294,7 +295,7 @@ def _read_typed(source: Any, suffix: str, encoding: str) -> pd.DataFrame:
     with pd.read_sas(source, format=kind, encoding=encoding, iterator=True) as file:
         return file.read(MAX_ROWS + 1).replace(16.0**-65, 0.0)  # how pandas decodes XPORT's zero
 
-# %% ../nbs/22_tables.ipynb #67e3ec51
+# %% ../nbs/22_tables.ipynb #45d60a61
 def read_table(
     source: Any,  # a path, an open file or a DataFrame
     wanted: Sequence[Any],  # column names, the subject's first
@@ -324,7 +325,7 @@ def read_table(
             return _read_text(_decoded(source, encoding), wanted, rest, sep, decimal, ids)
     _check_size(len(frame))
     positions = match_columns(list(frame.columns), wanted, rest)
-    return Table(frame.iloc[:, list(positions)].set_axis(list(positions.values()), axis=1))
+    return Table(frame.iloc[:, list(positions)].set_axis(list(positions.values()), axis=1), ids=ids)
 
 
 def read_cells(
